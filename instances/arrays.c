@@ -28,14 +28,6 @@ typedef struct {
 
 /* ---- Reading the cube ---- */
 
-static predicate item_predicate(claim_store *st, const claim_node *atom)
-{
-    predicate inner = atom->inner;
-    for (uint32_t i = 0; i < atom->part_count; i++)
-        inner = predicate_or(st, inner, atom->parts[i]);
-    return inner;
-}
-
 static item_counter *counter_for(array_solver *w, predicate inner, uint32_t from)
 {
     vec_each (c, &w->counters)
@@ -73,8 +65,7 @@ static void read_atom(array_solver *w, claim atom)
         read_counter(w, node->inner, 0, node->count, holds);
         return;
     }
-    predicate inner =
-        holds ? item_predicate(st, node) : predicate_not(st, item_predicate(st, node));
+    predicate inner = holds ? test_of_atom(st, node) : predicate_not(st, test_of_atom(st, node));
     if (node->kind == CLAIM_ITEMS && !holds) {
         read_counter(w, inner, node->count, 1, true);
         return;
@@ -219,7 +210,8 @@ static bool choose_item(array_solver *w, uint32_t counter, predicate item, bool 
             return false;
         vec_push(w->pool, items, item);
         bool is_done = extend(w);
-        items->count -= is_done ? 0 : 1;
+        if (!is_done)
+            items->count--;
         return is_done;
     }
     if (!may_go_deeper(w->search))
@@ -236,7 +228,8 @@ static bool choose_item(array_solver *w, uint32_t counter, predicate item, bool 
             c->count++;
             is_done = choose_item(w, counter + 1, predicate_and(w->claims, item, c->inner),
                                   is_useful || is_wanted);
-            c->count -= is_done ? 0 : 1;
+            if (!is_done)
+                c->count--;
         }
     }
     w->search->depth--;

@@ -265,7 +265,30 @@ claim claim_among(claim_store *st, value *values, uint32_t count)
     return claim_atom(st, (claim_node){CLAIM_AMONG, different, .values = values});
 }
 
+predicate test_of_atom(claim_store *st, const claim_node *atom)
+{
+    predicate test = atom->inner;
+    for (uint32_t i = 0; atom->kind != CLAIM_MEMBERS && i < atom->part_count; i++)
+        test = predicate_or(st, test, atom->parts[i]);
+    return test;
+}
+
 /* ---- Keys ---- */
+
+bool claim_excepts_key(const claim_node *members, json_key key)
+{
+    uint32_t low = 0, high = key == NO_JSON_KEY ? 0 : members->part_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (members->parts[middle] == key)
+            return true;
+        if (members->parts[middle] < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
 
 json_key claims_find_key(const claim_store *st, const char *name, uint32_t length)
 {

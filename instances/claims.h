@@ -37,7 +37,7 @@ typedef enum {
     CLAIM_AT_MOST,  /* values[0] */
     CLAIM_BELOW,    /* values[0] */
     CLAIM_MULTIPLE, /* values[0] */
-    CLAIM_MATCHES,  /* regex */
+    CLAIM_MATCHES,  /* regex, which is never NO_TERM */
     CLAIM_FORMAT,   /* format */
     CLAIM_HINT,     /* format: it always holds, but values should have the format if they can */
     CLAIM_OPAQUE, /* count: the id of a keyword that sonde cannot honour, so neither sign is safe */
@@ -136,6 +136,12 @@ claim claim_among(claim_store *st, value *values, uint32_t count);
 
 /* Its index in a CLAIM_AMONG, or NOT_AMONG. */
 uint32_t claim_find_value(arena *scratch, const claim_node *set, value v);
+
+/* Whether the key, which may be NO_JSON_KEY, is among the `parts` of a CLAIM_MEMBERS. */
+bool claim_excepts_key(const claim_node *members, json_key key);
+
+/* What an atom asks of an item or member that it speaks of. */
+predicate test_of_atom(claim_store *st, const claim_node *atom);
 
 json_key claims_key(claim_store *st, const char *name, uint32_t length);
 

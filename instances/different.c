@@ -83,8 +83,8 @@ typedef struct {
     pool *pool;
     const index_vec *predicates;
     const instance_case **chosen;
-    map owner;     /* by the hash of an instance: the position that has it */
-    map next_free; /* by predicate: its instances before this one have owners */
+    map owner; /* by the hash of an instance: the position that has it */
+    map taken; /* by predicate: how many of its first instances are known to have owners */
     uint32_t *visited_in, round;
 } instance_matching;
 
@@ -94,12 +94,18 @@ static void give_to(instance_matching *m, uint32_t position, const instance_case
     map_put(m->pool, &m->owner, json_hash(&c->example), position);
 }
 
+static uint32_t count_taken(const instance_matching *m, predicate p)
+{
+    uint32_t count = map_get(&m->taken, p);
+    return count == MAP_NONE ? 0 : count;
+}
+
 static bool take_free(instance_matching *m, uint32_t position)
 {
     predicate p = m->predicates->items[position];
-    uint32_t index = map_get(&m->next_free, p) + 1;
+    uint32_t index = count_taken(m, p);
     for (const instance_case *c; (c = nth_instance(m->search, p, index)); index++) {
-        map_put(m->pool, &m->next_free, p, index);
+        map_put(m->pool, &m->taken, p, index + 1);
         if (map_get(&m->owner, json_hash(&c->example)) == MAP_NONE) {
             give_to(m, position, c);
             return true;
@@ -117,7 +123,7 @@ static bool augment(instance_matching *m, uint32_t position)
     if (!may_go_deeper(m->search))
         return false;
     bool is_done = false;
-    for (uint32_t index = 0; index < map_get(&m->next_free, p) + 1 && !is_done; index++) {
+    for (uint32_t index = 0; index < count_taken(m, p) && !is_done; index++) {
         const instance_case *c = nth_instance(m->search, p, index);
         uint32_t owner = map_get(&m->owner, json_hash(&c->example));
         if (m->visited_in[owner] == m->round || m->predicates->items[owner] == p ||

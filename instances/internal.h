@@ -161,6 +161,13 @@ void forget_finder(instance_goal *g);
 
 /* ---- The theories. A *cube* is an ascending list of signed atoms. ---- */
 
+/* In cubes.c. `result` and `suspects` may be null; see below. */
+bool theory_accepts(instance_search *s, json_type type, const index_vec *cube,
+                    instance_case *result, index_vec *suspects);
+
+/* For a cube that is refused: drops ever smaller runs of atoms while the rest is refused too. */
+void minimize_cube(instance_search *s, json_type type, index_vec *core);
+
 /* The case lives in `p`, and has an example if `result` is not null. After a failure, `suspects`
  * has been left alone or filled with a part of the cube that fails too; it grows in the search's
  * pool. */

@@ -3,15 +3,6 @@
 #include "base/escape.h"
 #include "formats/schema/exact.h"
 
-json_type json_type_of(const datum *d)
-{
-    static const json_type types[] = {
-        [DATUM_NULL] = JSON_NULL,     [DATUM_BOOL] = JSON_BOOLEAN, [DATUM_NUMBER] = JSON_NUMBER,
-        [DATUM_STRING] = JSON_STRING, [DATUM_CELL] = JSON_STRING,  [DATUM_LIST] = JSON_ARRAY,
-        [DATUM_OBJECT] = JSON_OBJECT};
-    return types[d->kind];
-}
-
 static num number_of(arena *a, const datum *d)
 {
     num n;

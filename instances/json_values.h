@@ -4,10 +4,8 @@
 #ifndef SONDE_INSTANCES_JSON_VALUES_H
 #define SONDE_INSTANCES_JSON_VALUES_H
 
-#include "formats/schema/schema.h"
+#include "formats/schema/types.h"
 #include "terms/value.h"
-
-json_type json_type_of(const datum *d);
 
 /* Of a Boolean, number or string. */
 value json_to_scalar(arena *a, const datum *d);

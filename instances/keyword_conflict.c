@@ -35,9 +35,9 @@ typedef struct {
 
 static uint32_t child_count(const schema_keyword *k)
 {
-    if (k->kind == KEYWORD_ANY_OF || k->kind == KEYWORD_ONE_OF)
+    if (k->branches)
         return k->count;
-    return k->kind == KEYWORD_IF ? 3 : k->inner != NULL;
+    return k->inner ? 1 : 0;
 }
 
 /* It may be null. */

@@ -85,6 +85,13 @@ static claim number_keyword(claim_store *st, const schema_keyword *k)
     }
 }
 
+claim claim_of_pattern(claim_store *st, const schema_keyword *k)
+{
+    if (k->regex == NO_TERM)
+        return claim_atom(st, (claim_node){CLAIM_OPAQUE, .count = k->id});
+    return claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex});
+}
+
 static claim string_keyword(claim_store *st, const schema_keyword *k)
 {
     switch (k->kind) {
@@ -93,9 +100,7 @@ static claim string_keyword(claim_store *st, const schema_keyword *k)
     case KEYWORD_MAX_LENGTH:
         return claim_size(st, 0, k->count);
     case KEYWORD_PATTERN:
-        if (k->regex == NO_TERM)
-            return claim_atom(st, (claim_node){CLAIM_OPAQUE, .count = k->id});
-        return claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex});
+        return claim_of_pattern(st, k);
     default:
         return CLAIM_TRUE;
     }
@@ -145,9 +150,7 @@ claim claim_additional_keys(claim_store *st, const schema_node *node, predicate 
         if (k->kind == KEYWORD_PROPERTY)
             vec_push(st->pool, &names, claims_key(st, k->name, k->name_length));
         if (k->kind == KEYWORD_PATTERN_PROPERTY)
-            keys = claim_and(
-                st, keys,
-                claim_not(claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex})));
+            keys = claim_and(st, keys, claim_not(claim_of_pattern(st, k)));
     }
     names.count = sort_unique(names.items, names.count);
     claim result = claim_atom(st, (claim_node){CLAIM_MEMBERS, .keys = keys, .inner = inner,
@@ -171,7 +174,7 @@ static claim object_keyword(claim_store *st, const schema_node *node, const sche
             st, (claim_node){CLAIM_MEMBER, .key = key, .inner = predicate_of_node(st, k->inner)});
     }
     case KEYWORD_PATTERN_PROPERTY: {
-        claim keys = claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex});
+        claim keys = claim_of_pattern(st, k);
         return claim_atom(st, (claim_node){CLAIM_MEMBERS, .keys = keys,
                                            .inner = predicate_of_node(st, k->inner)});
     }
@@ -205,7 +208,7 @@ static claim type_keyword(claim_store *st, uint32_t types, json_type type)
 
 static claim branching_keyword(claim_store *st, const schema_keyword *k, json_type type)
 {
-    uint32_t count = k->kind == KEYWORD_IF ? 3 : k->count;
+    uint32_t count = k->count;
     claim *parts = pool_array(st->pool, claim, count + 1), result;
     for (uint32_t i = 0; i < count; i++)
         parts[i] = claim_of_node(st, k->branches[i], type);
@@ -309,25 +312,12 @@ static uint32_t types_of_node(claim_store *st, const schema_node *node)
 
 static uint32_t types_of_keyword(claim_store *st, const schema_keyword *k)
 {
-    uint32_t types = 0;
-    switch (k->kind) {
-    case KEYWORD_TYPE:
-        return k->count & JSON_INTEGER_BIT ? k->count | 1U << JSON_NUMBER : k->count;
-    case KEYWORD_APPLY:
+    if (k->kind == KEYWORD_APPLY)
         return types_of_node(st, k->inner);
-    case KEYWORD_ENUM:
-        for (uint32_t i = 0; i < k->count; i++)
-            types |= 1U << json_type_of(&k->values[i]);
-        return types;
-    case KEYWORD_ANY_OF:
-    case KEYWORD_ONE_OF:
-    case KEYWORD_IF:
-        for (uint32_t i = 0; i < (k->kind == KEYWORD_IF ? 3 : k->count); i++)
-            types |= types_of_node(st, k->branches[i]);
-        return types;
-    default:
-        return 0;
-    }
+    uint32_t types = keyword_stated_types(k);
+    for (uint32_t i = 0; k->branches && i < k->count; i++)
+        types |= types_of_node(st, k->branches[i]);
+    return types;
 }
 
 uint32_t predicate_named_types(claim_store *st, predicate p)

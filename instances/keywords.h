@@ -14,6 +14,10 @@ claim claim_of_node(claim_store *st, const schema_node *node, json_type type);
 
 claim claim_has_key(claim_store *st, const char *name, uint32_t length);
 
+/* The strings that the pattern of `pattern` or `patternProperties` matches. It is opaque if sonde
+ * cannot honour that. */
+claim claim_of_pattern(claim_store *st, const schema_keyword *k);
+
 /* For `unevaluatedItems` or `unevaluatedProperties` in this node, and a value of its type. */
 claim claim_of_unevaluated(claim_store *st, const schema_node *node, const schema_keyword *k);
 

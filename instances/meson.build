@@ -1,7 +1,9 @@
 full_sources += files(
   'arrays.c',
   'cases.c',
+  'choice_order.c',
   'claims.c',
+  'cubes.c',
   'different.c',
   'draw.c',
   'instance_sampler.c',

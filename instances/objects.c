@@ -28,25 +28,10 @@ typedef struct {
 
 /* ---- Keys ---- */
 
-static bool is_excepted(const claim_node *members, json_key key)
-{
-    uint32_t low = 0, high = key == NO_JSON_KEY ? 0 : members->part_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (members->parts[middle] == key)
-            return true;
-        if (members->parts[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
-}
-
 static truth applies_to(instance_search *s, claim members, json_key key, value spelling)
 {
     const claim_node *node = claim_at(s->claims, members);
-    if (is_excepted(node, key))
+    if (claim_excepts_key(node, key))
         return TRUTH_FALSE;
     truth applies = node->keys == CLAIM_TRUE
                         ? TRUTH_TRUE
@@ -202,8 +187,8 @@ static void blame_key(object_solver *w, const index_vec *cube, json_key key, ind
     vec_each (atom, cube) {
         const claim_node *node = claim_at(w->claims, *atom);
         bool is_named = (node->kind == CLAIM_HAS || node->kind == CLAIM_MEMBER) && node->key == key;
-        if (is_named ||
-            (node->kind == CLAIM_MEMBERS && !claim_is_negated(*atom) && !is_excepted(node, key)))
+        if (is_named || (node->kind == CLAIM_MEMBERS && !claim_is_negated(*atom) &&
+                         !claim_excepts_key(node, key)))
             vec_push(w->search->pool, suspects, *atom);
     }
 }

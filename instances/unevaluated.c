@@ -56,8 +56,7 @@ static void note_keyword(evaluation_walk *w, const schema_keyword *k, claim guar
     else if (!is_object && k->kind == KEYWORD_PREFIX_ITEM)
         add_evaluation(w, &w->singles, &w->single_index, k->count, guard);
     else if (is_object && k->kind == KEYWORD_PATTERN_PROPERTY)
-        add_evaluation(w, &w->overlapping, &w->overlapping_index,
-                       claim_atom(st, (claim_node){CLAIM_MATCHES, .regex = k->regex}), guard);
+        add_evaluation(w, &w->overlapping, &w->overlapping_index, claim_of_pattern(st, k), guard);
     else if (!is_object && k->kind == KEYWORD_CONTAINS && k->evaluates_items)
         add_evaluation(w, &w->overlapping, &w->overlapping_index, predicate_of_node(st, k->inner),
                        guard);

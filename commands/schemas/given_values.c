@@ -9,7 +9,7 @@
 #include "formats/text/names.h"
 #include "instances/json_values.h"
 
-enum { EVERY_TYPE = (1 << JSON_TYPE_COUNT) - 1, TYPES_ARE_KNOWN = 1 << JSON_TYPE_COUNT };
+enum { TYPES_ARE_KNOWN = 1 << JSON_TYPE_COUNT };
 
 typedef struct {
     uint32_t types;
@@ -44,15 +44,15 @@ static uint32_t possible_types(given_values *g, const schema_node *node);
 
 static uint32_t types_by_keyword(given_values *g, const schema_keyword *k)
 {
-    uint32_t types = 0;
-    if (k->kind == KEYWORD_TYPE)
-        return (k->count & EVERY_TYPE) | (k->count & JSON_INTEGER_BIT ? 1 << JSON_NUMBER : 0);
+    if (k->kind == KEYWORD_TYPE || k->kind == KEYWORD_ENUM)
+        return keyword_stated_types(k);
     if (k->kind == KEYWORD_APPLY)
         return possible_types(g, k->inner);
-    if (k->kind != KEYWORD_ENUM && k->kind != KEYWORD_ANY_OF && k->kind != KEYWORD_ONE_OF)
-        return EVERY_TYPE;
+    if (k->kind != KEYWORD_ANY_OF && k->kind != KEYWORD_ONE_OF)
+        return ALL_JSON_TYPES;
+    uint32_t types = 0;
     for (uint32_t i = 0; i < k->count; i++)
-        types |= k->values ? 1U << json_type_of(&k->values[i]) : possible_types(g, k->branches[i]);
+        types |= possible_types(g, k->branches[i]);
     return types;
 }
 
@@ -60,12 +60,12 @@ static uint32_t types_by_keyword(given_values *g, const schema_keyword *k)
 static uint32_t possible_types(given_values *g, const schema_node *node)
 {
     if (!g->types[node->id]) {
-        uint32_t types = EVERY_TYPE;
+        uint32_t types = ALL_JSON_TYPES;
         for (uint32_t i = 0; i < node->keyword_count; i++)
             types &= types_by_keyword(g, &node->keywords[i]);
         g->types[node->id] = (uint8_t)(types | TYPES_ARE_KNOWN);
     }
-    return g->types[node->id] & EVERY_TYPE;
+    return g->types[node->id] & ALL_JSON_TYPES;
 }
 
 static void add_column(given_values *g, const char *name, uint32_t types)
@@ -74,8 +74,8 @@ static void add_column(given_values *g, const char *name, uint32_t types)
     uint32_t index = name_find(&g->column_index, 0, name);
     if (index != MAP_NONE) {
         typed_column *known = &g->columns.items[index];
-        if (types != EVERY_TYPE) /* which is only a further rule on the property */
-            known->types = known->types == EVERY_TYPE ? types : known->types | types;
+        if (types != ALL_JSON_TYPES) /* which is only a further rule on the property */
+            known->types = known->types == ALL_JSON_TYPES ? types : known->types | types;
         return;
     }
     name_add(p, &g->column_index, 0, name, g->columns.count);
@@ -191,7 +191,7 @@ static const datum *value_of_row(given_values *g, const datum *row)
         const datum *given = &row->items[i];
         uint32_t at = name_find(&g->column_index, 0, given->name);
         typed_column column =
-            at == MAP_NONE ? (typed_column){EVERY_TYPE, false} : g->columns.items[at];
+            at == MAP_NONE ? (typed_column){ALL_JSON_TYPES, false} : g->columns.items[at];
         if (at == g->columns.count - 1)
             read_cell(g, given, column, &rest);
         else if (!is_note_name(given->name) && read_cell(g, given, column, &members[whole.count]))

@@ -183,7 +183,8 @@ static void write_cells(value_sheet *v, const datum *given, const cell *notes)
     for (uint32_t i = 0; i <= width; i++)
         v->cells[i] = cell_absent();
     datum rest = given->kind == DATUM_OBJECT ? spread_members(v, given) : *given;
-    if (rest.count > 0 || rest.count == given->count)
+    bool is_all_in_columns = rest.count == 0 && given->count > 0;
+    if (!is_all_in_columns)
         v->cells[width] = cell_of_datum(v, &rest, v->rest_has_only_texts);
     for (uint32_t i = 0; i < v->note_count; i++)
         v->cells[width + 1 + i] = notes[i];

@@ -227,3 +227,16 @@ const schema_format *schema_format_named(const char *name)
             return &known_formats[i];
     return NULL;
 }
+
+bool format_has_ends(const schema_format *format)
+{
+    return format && format->bits > 0 && (format->bits < 63 || num_can_be_big());
+}
+
+num format_end(arena *a, const schema_format *format, bool is_high)
+{
+    num size = num_power(a, num_of(2), format->bits - format->is_signed);
+    if (is_high)
+        return num_sub(a, size, NUM_ONE);
+    return format->is_signed ? num_neg(a, size) : NUM_ZERO;
+}

@@ -52,6 +52,10 @@ struct schema_format {
 /* Null if it is not known. */
 const schema_format *schema_format_named(const char *name);
 
+/* Whether it is a format such as int32, and this build has numbers for its ends. It may be null. */
+bool format_has_ends(const schema_format *format);
+num format_end(arena *a, const schema_format *format, bool is_high);
+
 /* For the validator: whether a value of the format's type has the format. */
 bool schema_format_accepts(arena *scratch, const schema_format *format, const datum *given);
 

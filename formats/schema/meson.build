@@ -16,6 +16,7 @@ full_sources += files(
   'read_keywords.c',
   'references.c',
   'slips.c',
+  'types.c',
   'uri.c',
   'validate.c',
   'validate_assertions.c',

@@ -223,8 +223,10 @@ static schema_location above_pointer(schema_reader *r, schema_resource *in, uint
 {
     const char *fragment = r->how.fragment;
     size_t length = strlen(fragment);
-    while (length > 0 && steps > 0)
-        steps -= fragment[--length] == '/';
+    while (length > 0 && steps > 0) {
+        if (fragment[--length] == '/')
+            steps--;
+    }
     if (length == 0)
         return (schema_location){0};
     return fragment_find(r, in->document, arena_string(&r->data, fragment, length));

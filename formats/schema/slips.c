@@ -1,5 +1,6 @@
 /* Warns of keywords that are well formed, but can hardly mean what they say. */
 #include "formats/schema/reader.h"
+#include "formats/schema/types.h"
 #include "formats/sonde/token.h"
 
 static bool types_allow(uint32_t types, json_type type)
@@ -9,14 +10,11 @@ static bool types_allow(uint32_t types, json_type type)
 
 static bool types_allow_datum(schema_reader *r, uint32_t types, const datum *d)
 {
-    static const json_type of_kind[] = {
-        [DATUM_NULL] = JSON_NULL,     [DATUM_BOOL] = JSON_BOOLEAN, [DATUM_NUMBER] = JSON_NUMBER,
-        [DATUM_STRING] = JSON_STRING, [DATUM_LIST] = JSON_ARRAY,   [DATUM_OBJECT] = JSON_OBJECT};
     num n;
     if (d->kind == DATUM_NUMBER && !(types & 1U << JSON_NUMBER) && exact_number(&r->data, d, &n) &&
         num_less(num_floor(&r->data, n), n))
         return false;
-    return types_allow(types, of_kind[d->kind]);
+    return types_allow(types, json_type_of(d));
 }
 
 static void warn_of_excluded_value(schema_reader *r, uint32_t types, const schema_keyword *k)
@@ -36,19 +34,6 @@ static void warn_of_excluded_value(schema_reader *r, uint32_t types, const schem
     }
 }
 
-/* JSON_TYPE_COUNT unless it limits the values of one type. */
-static json_type type_limited_by(schema_keyword_kind kind)
-{
-    if (kind >= KEYWORD_MINIMUM && kind <= KEYWORD_MULTIPLE_OF)
-        return JSON_NUMBER;
-    if (kind >= KEYWORD_MIN_LENGTH && kind <= KEYWORD_PATTERN)
-        return JSON_STRING;
-    if (kind >= KEYWORD_MIN_ITEMS && kind <= KEYWORD_UNEVALUATED_ITEMS)
-        return JSON_ARRAY;
-    return kind >= KEYWORD_MIN_PROPERTIES && kind <= KEYWORD_DEPENDENT ? JSON_OBJECT
-                                                                       : JSON_TYPE_COUNT;
-}
-
 static void warn_of_other_types(schema_reader *r, const schema_node *node, uint32_t types)
 {
     static const char *const plurals[] = {[JSON_NUMBER] = "numbers",
@@ -57,11 +42,12 @@ static void warn_of_other_types(schema_reader *r, const schema_node *node, uint3
                                           [JSON_OBJECT] = "objects"};
     size_t own = strlen(node->pointer);
     for (const schema_keyword *k = node->keywords; k < node->keywords + node->keyword_count; k++) {
-        json_type limited = type_limited_by(k->kind);
+        json_type limited = keyword_limited_type(k);
         if (k->kind == KEYWORD_ENUM)
             warn_of_excluded_value(r, types, k);
-        if (limited == JSON_TYPE_COUNT || types_allow(types, limited) ||
-            strncmp(k->pointer, node->pointer, own) != 0 || k->pointer[own] != '/')
+        if (limited == JSON_TYPE_COUNT || k->kind == KEYWORD_FORMAT ||
+            types_allow(types, limited) || strncmp(k->pointer, node->pointer, own) != 0 ||
+            k->pointer[own] != '/')
             continue;
         const char *name = k->pointer + own + 1;
         schema_warn(r, k->where, "'%.*s' has no effect: it is about %s, which 'type' rules out",

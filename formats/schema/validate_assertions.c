@@ -1,6 +1,7 @@
 /* Judges the keywords that hold no schemas. */
 #include "base/escape.h"
 #include "formats/schema/known_formats.h"
+#include "formats/schema/types.h"
 #include "formats/schema/validator.h"
 #include "terms/strings.h"
 
@@ -8,11 +9,7 @@ enum { SHORT_LIST = 8 }; /* of values, which is searched without hashes */
 
 static schema_verdict judge_type(schema_validator *v, const schema_keyword *k, const datum *given)
 {
-    static const json_type types[] = {
-        [DATUM_NULL] = JSON_NULL,     [DATUM_BOOL] = JSON_BOOLEAN, [DATUM_NUMBER] = JSON_NUMBER,
-        [DATUM_STRING] = JSON_STRING, [DATUM_CELL] = JSON_STRING,  [DATUM_LIST] = JSON_ARRAY,
-        [DATUM_OBJECT] = JSON_OBJECT};
-    if (k->count & (1U << types[given->kind]))
+    if (k->count & (1U << json_type_of(given)))
         return SCHEMA_MET;
     if (given->kind != DATUM_NUMBER || !(k->count & JSON_INTEGER_BIT))
         return SCHEMA_BROKEN;
@@ -130,8 +127,7 @@ bool validator_find_repeat(schema_validator *v, const datum *list, uint32_t pair
 
 static bool has_format(schema_validator *v, const schema_format *format, const datum *given)
 {
-    datum_kind kind = format->type == JSON_STRING ? DATUM_STRING : DATUM_NUMBER;
-    return !v->schema->asserts_formats || given->kind != kind ||
+    return !v->schema->asserts_formats || json_type_of(given) != format->type ||
            schema_format_accepts(&v->scratch, format, given);
 }
 

@@ -81,15 +81,14 @@ void goals_of_format_width(const goal_draft *m)
     edge_walk *w = m->walk;
     arena *a = &w->data;
     const schema_format *format = m->keyword->format;
-    if (format->bits == 0)
+    if (!format_has_ends(format))
         return;
-    num above = NUM_ONE;
-    for (uint32_t i = format->is_signed ? 1 : 0; i < format->bits; i++)
-        above = num_add(a, above, above);
-    num least = format->is_signed ? num_neg(a, above) : NUM_ZERO;
     bool holds = m->site->holds;
-    goal_add(m, AIM_EXTRA, scale_exactly(w, JSON_NUMBER, num_add(a, least, num_of(holds ? 0 : -1))),
+    num past = holds ? NUM_ZERO : NUM_ONE;
+    num low = num_sub(a, format_end(a, format, false), past);
+    num high = num_add(a, format_end(a, format, true), past);
+    goal_add(m, AIM_EXTRA, scale_exactly(w, JSON_NUMBER, low),
              edge_words(w, holds ? "is the least %s" : "is too low for %s", format->name));
-    goal_add(m, AIM_EXTRA, scale_exactly(w, JSON_NUMBER, num_add(a, above, num_of(holds ? -1 : 0))),
+    goal_add(m, AIM_EXTRA, scale_exactly(w, JSON_NUMBER, high),
              edge_words(w, holds ? "is the greatest %s" : "is too high for %s", format->name));
 }

@@ -28,7 +28,7 @@ static predicate with_format(const goal_draft *m)
 {
     claim_store *st = m->walk->claims;
     const schema_keyword *k = schema_site_keyword(m->site, KEYWORD_FORMAT);
-    if (!k)
+    if (!k || (k->format->bits > 0 && !format_has_ends(k->format)))
         return PREDICATE_ANY;
     claim has_it = claim_atom(st, (claim_node){.kind = CLAIM_FORMAT, .format = k->format});
     predicate p = predicate_where(st, k->format->type, has_it);

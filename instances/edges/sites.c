@@ -129,13 +129,6 @@ static predicate keyword_fails(claim_store *st, const schema_site *s, uint32_t v
 
 /* ---- Members ---- */
 
-static claim keys_matching(claim_store *st, const schema_keyword *k)
-{
-    if (k->regex == NO_TERM)
-        return claim_atom(st, (claim_node){.kind = CLAIM_OPAQUE, .count = k->id});
-    return claim_atom(st, (claim_node){.kind = CLAIM_MATCHES, .regex = k->regex});
-}
-
 /* The strings that the node's other keywords about members say nothing of. */
 static claim keys_of_no_other(edge_walk *w, const schema_node *node, uint32_t via)
 {
@@ -145,7 +138,7 @@ static claim keys_of_no_other(edge_walk *w, const schema_node *node, uint32_t vi
     for (uint32_t i = 0; i < node->keyword_count; i++) {
         const schema_keyword *k = &node->keywords[i];
         if (k->kind == KEYWORD_PATTERN_PROPERTY && i != via)
-            keys = claim_and(st, keys, claim_not(keys_matching(st, k)));
+            keys = claim_and(st, keys, claim_not(claim_of_pattern(st, k)));
         if (k->kind == KEYWORD_PROPERTY)
             vec_push(w->pool, &names,
                      (datum){.kind = DATUM_STRING, .text = k->name, .length = k->name_length});
@@ -183,7 +176,7 @@ static void add_unnamed_member(site_finder *f, schema_site s)
     claim_store *st = f->walk->claims;
     const schema_keyword *k = keyword_into(&s);
     claim alone = keys_of_no_other(f->walk, s.parent->node, s.via);
-    claim applies = k->kind == KEYWORD_PATTERN_PROPERTY ? keys_matching(st, k) : alone;
+    claim applies = k->kind == KEYWORD_PATTERN_PROPERTY ? claim_of_pattern(st, k) : alone;
     if (!choose_key(f->walk, s.parent, applies, alone, &s.at))
         return;
     s.step = STEP_MEMBER;
@@ -387,8 +380,7 @@ static void count_uses(site_finder *f, const schema_keyword *k)
 {
     if (k->inner)
         f->uses[k->inner->id]++;
-    uint32_t count = k->kind == KEYWORD_IF ? 3 : k->count;
-    for (uint32_t i = 0; k->branches && i < count; i++)
+    for (uint32_t i = 0; k->branches && i < k->count; i++)
         if (k->branches[i])
             f->uses[k->branches[i]->id]++;
 }

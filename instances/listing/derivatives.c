@@ -26,9 +26,9 @@ static claim after_item(void *user, claim atom)
     if (node->kind == CLAIM_SIZE && node->count <= d->part)
         return CLAIM_FALSE;
     if (node->kind == CLAIM_ITEM && node->count == d->part)
-        return test_atom(st, test_of_atom(d->inspector, node));
+        return test_atom(st, test_of_atom(st, node));
     if (node->kind == CLAIM_ITEMS && node->count <= d->part)
-        return claim_and(st, test_atom(st, test_of_atom(d->inspector, node)), atom);
+        return claim_and(st, test_atom(st, test_of_atom(st, node)), atom);
     if (node->kind != CLAIM_CONTAINS || node->count == 0)
         return atom;
     claim_node fewer = *node;
@@ -158,6 +158,6 @@ void split_item_values(inspector *in, const index_vec *atoms, index_vec *cells)
     vec_each (atom, atoms) {
         const claim_node *node = claim_at(in->claims, *atom);
         if (node->kind >= CLAIM_ITEM && node->kind <= CLAIM_CONTAINS)
-            split_cells(in, test_of_atom(in, node), cells);
+            split_cells(in, test_of_atom(in->claims, node), cells);
     }
 }

@@ -1,6 +1,7 @@
 #include "instances/listing/inspector.h"
 
 #include "base/sort.h"
+#include "formats/schema/exact.h"
 #include "formats/schema/known_formats.h"
 #include "instances/json_values.h"
 
@@ -46,38 +47,26 @@ const datum *inspect_witness(inspector *in, predicate p)
 
 /* ---- Evaluating ---- */
 
-static bool string_meets(inspector *in, claim c, value string)
+static truth string_meets(inspector *in, claim c, value string)
 {
     truth found = scalars_string_meets(in->scalars, c, string);
     if (found == TRUTH_UNKNOWN)
         in->doubt = opaque_doubt;
-    return found == TRUTH_TRUE;
-}
-
-static bool is_excepted(const claim_node *members, json_key key)
-{
-    for (uint32_t i = 0; i < members->part_count; i++)
-        if (members->parts[i] == key)
-            return true;
-    return false;
+    return found;
 }
 
 bool inspect_applies_to_key(inspector *in, const claim_node *members, json_key key)
 {
     env_charge(in->env, 1 + members->part_count / 8);
-    return !is_excepted(members, key) &&
+    return !claim_excepts_key(members, key) &&
            (members->keys == CLAIM_TRUE ||
-            string_meets(in, members->keys, in->claims->keys.items[key].string));
+            string_meets(in, members->keys, in->claims->keys.items[key].string) != TRUTH_FALSE);
 }
 
 const datum *member_with_key(const inspector *in, const datum *given, json_key key)
 {
     const key_spelling *name = &in->claims->keys.items[key];
-    for (uint32_t i = 0; given->kind == DATUM_OBJECT && i < given->count; i++)
-        if (given->items[i].name_length == name->length &&
-            memcmp(given->items[i].name, name->text, name->length) == 0)
-            return &given->items[i];
-    return NULL;
+    return exact_member(given, name->text, name->length);
 }
 
 static bool scalar_meets(inspector *in, const claim_node *atom, const datum *given)
@@ -91,30 +80,12 @@ static bool scalar_meets(inspector *in, const claim_node *atom, const datum *giv
         return num_less(v.number, atom->values[0].number);
     if (atom->kind == CLAIM_MULTIPLE)
         return num_is_int(num_div(&in->data, v.number, atom->values[0].number));
-    for (uint32_t low = 0, high = atom->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        int order = value_compare(&in->data, v, atom->values[middle]);
-        if (order == 0)
-            return true;
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return false;
-}
-
-predicate test_of_atom(inspector *in, const claim_node *atom)
-{
-    predicate test = atom->inner;
-    for (uint32_t i = 0; atom->kind != CLAIM_MEMBERS && i < atom->part_count; i++)
-        test = predicate_or(in->claims, test, atom->parts[i]);
-    return test;
+    return claim_find_value(&in->data, atom, v) != NOT_AMONG;
 }
 
 static bool items_meet(inspector *in, const claim_node *atom, const datum *given)
 {
-    predicate test = test_of_atom(in, atom);
+    predicate test = test_of_atom(in->claims, atom);
     uint32_t end = atom->kind == CLAIM_ITEM ? atom->count + 1 : given->count;
     for (uint32_t i = atom->count; i < end && i < given->count; i++)
         if (!inspect_predicate(in, test, &given->items[i]))
@@ -132,10 +103,17 @@ static bool has_enough_items(inspector *in, const claim_node *atom, const datum 
 
 static bool items_differ(inspector *in, const datum *given)
 {
-    for (uint32_t i = 1; i < given->count; i++)
-        if (inspect_predicate(in, predicate_among(in->claims, given->items, i), &given->items[i]))
-            return false;
-    return true;
+    map seen = {0};
+    bool differ = true;
+    for (uint32_t i = 0; i < given->count && differ; i++) {
+        map_cursor cursor = map_find(&seen, exact_hash(&in->data, &given->items[i]));
+        for (uint32_t earlier; differ && (earlier = map_next(&cursor)) != MAP_NONE;)
+            differ = !exact_equal(&in->data, &given->items[earlier], &given->items[i]);
+        map_add(in->pool, &seen, cursor.key, i);
+    }
+    env_charge(in->env, given->count);
+    map_free(in->pool, &seen);
+    return differ;
 }
 
 static bool members_meet(inspector *in, const claim_node *atom, const datum *given)
@@ -192,7 +170,7 @@ bool inspect_claim(inspector *in, claim c, const datum *given)
     env_charge(in->env, 1);
     arena_mark mark = arena_here(&in->data);
     bool holds = given->kind == DATUM_STRING
-                     ? string_meets(in, c, json_to_scalar(&in->data, given))
+                     ? string_meets(in, c, json_to_scalar(&in->data, given)) == TRUTH_TRUE
                      : node_holds(in, claim_at(in->claims, c), given) != claim_is_negated(c);
     arena_rewind(&in->data, mark);
     return holds;

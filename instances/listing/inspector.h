@@ -35,10 +35,7 @@ const datum *inspect_witness(inspector *in, predicate p);
 bool inspect_claim(inspector *in, claim c, const datum *given);
 bool inspect_predicate(inspector *in, predicate p, const datum *given);
 
-/* What an atom asks of an item or member that it speaks of. */
-predicate test_of_atom(inspector *in, const claim_node *atom);
-
-/* Whether an atom of kind CLAIM_MEMBERS speaks of the key. */
+/* Whether an atom of kind CLAIM_MEMBERS speaks of the key, or may. The latter sets `doubt`. */
 bool inspect_applies_to_key(inspector *in, const claim_node *members, json_key key);
 
 /* Appends each atom of the claim once, without its sign. */

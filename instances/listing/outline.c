@@ -4,13 +4,9 @@
 #include "instances/json_values.h"
 #include "terms/strings.h"
 
-enum { ALL_TYPES = (1 << JSON_TYPE_COUNT) - 1 };
-
 static uint32_t branch_count(const schema_keyword *k)
 {
-    if (k->kind == KEYWORD_IF)
-        return 3;
-    return k->kind == KEYWORD_ANY_OF || k->kind == KEYWORD_ONE_OF ? k->count : 0;
+    return k->branches ? k->count : 0;
 }
 
 static bool parts_have_height(const outline_store *s, const schema_node *node)
@@ -42,27 +38,6 @@ outline_store *outlines_new(inspector *in)
     return s;
 }
 
-static uint32_t types_stated(const schema_keyword *k)
-{
-    uint32_t types = 0;
-    if (k->kind == KEYWORD_TYPE)
-        types = (k->count & ALL_TYPES) | (k->count & JSON_INTEGER_BIT ? 1 << JSON_NUMBER : 0);
-    for (uint32_t i = 0; k->kind == KEYWORD_ENUM && i < k->count; i++)
-        types |= 1U << json_type_of(&k->values[i]);
-    return types;
-}
-
-static uint32_t types_spoken_of(const schema_keyword *k)
-{
-    if (k->kind <= KEYWORD_ENUM || k->kind >= KEYWORD_APPLY)
-        return 0;
-    if (k->kind >= KEYWORD_MIN_PROPERTIES)
-        return 1 << JSON_OBJECT;
-    if (k->kind >= KEYWORD_MIN_ITEMS)
-        return 1 << JSON_ARRAY;
-    return 1 << (k->kind >= KEYWORD_MIN_LENGTH ? JSON_STRING : JSON_NUMBER);
-}
-
 /* Recursion is on keywords about the same value, which the schema's depth bounds. */
 static void gather(outline_store *s, place_outline *o, const schema_node *node, index_vec *required)
 {
@@ -74,8 +49,9 @@ static void gather(outline_store *s, place_outline *o, const schema_node *node, 
     env_charge(in->env, 1 + node->keyword_count);
     uint32_t stated = 0, spoken_of = 0;
     for (const schema_keyword *k = node->keywords; k < node->keywords + node->keyword_count; k++) {
-        stated |= types_stated(k);
-        spoken_of |= types_spoken_of(k);
+        stated |= keyword_stated_types(k);
+        if (keyword_limited_type(k) != JSON_TYPE_COUNT)
+            spoken_of |= 1U << keyword_limited_type(k);
         if (k->kind == KEYWORD_PROPERTY) {
             json_key key = claims_key(in->claims, k->name, k->name_length);
             if (map_get(&o->nodes_of_key, key) == MAP_NONE)
@@ -126,7 +102,7 @@ static const place_outline *outline_of(outline_store *s, index_vec nodes)
     map_free(p, &added);
     vec_free(p, &required);
     if (o->types == 0)
-        o->types = ALL_TYPES;
+        o->types = ALL_JSON_TYPES;
     return o;
 }
 

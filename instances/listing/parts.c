@@ -72,7 +72,7 @@ static predicate sort_tests(part_settler *s, uint32_t part, index_vec *tests)
     predicate demand = PREDICATE_ANY;
     vec_each (atom, &atoms) {
         const claim_node *node = claim_at(in->claims, *atom);
-        predicate test = test_of_atom(in, node);
+        predicate test = test_of_atom(in->claims, node);
         if (is_firm(s, *atom) && node->kind != CLAIM_CONTAINS)
             demand = predicate_and(in->claims, demand, test);
         else
@@ -92,7 +92,7 @@ static void add_tests_for_uniqueness(part_settler *s, uint32_t part, const datum
     vec_each (atom, &atoms) {
         const claim_node *node = claim_at(in->claims, *atom);
         if (node->kind == CLAIM_ITEMS || (node->kind == CLAIM_ITEM && node->count > part))
-            vec_push(in->pool, tests, test_of_atom(in, node));
+            vec_push(in->pool, tests, test_of_atom(in->claims, node));
     }
     for (uint32_t i = 0; i < part && !is_firm(s, s->uniqueness); i++)
         vec_push(in->pool, tests, predicate_among(in->claims, &earlier[i], 1));

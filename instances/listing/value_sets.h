@@ -95,9 +95,9 @@ const value_set *value_sets_build(set_builder *b, predicate root, const place_ou
 /* For an index below the size of a set that is not endless. */
 datum value_set_at(const set_builder *b, const value_set *set, uint64_t index, arena *out);
 
-/* ---- In diagrams.c ---- */
+/* ---- Between value_sets.c and diagrams.c ---- */
 
-/* For its edges. Recursion is on the depth of a value. */
+/* For the edges of a diagram. Recursion is on the depth of a value. */
 const value_set *value_set_of(set_builder *b, predicate p, const place_outline *outline,
                               uint32_t depth);
 

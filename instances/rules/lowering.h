@@ -39,8 +39,9 @@ typedef struct {
     /* While the mentions are being found, each record ends with a member that stands for all that
      * it leaves out. */
     bool marks_rest;
-    bool
-        names_branches; /* each choice gets a variable, after all others, for the sampler to vary */
+
+    /* Each choice gets a variable, after all others, for the sampler to vary. */
+    bool names_branches;
 } lowered_rules;
 
 /* ---- lowering.c ---- */

@@ -3,6 +3,7 @@
 
 #include "formats/patterns/pattern.h"
 #include "formats/schema/known_formats.h"
+#include "formats/schema/property_names.h"
 #include "instances/json_values.h"
 #include "terms/builder/union.h"
 #include "terms/strings.h"
@@ -99,14 +100,10 @@ term units_at_least(problem_builder *pb, const data_type *type, num n, bool is_e
 
 bool format_ends(lowered_rules *l, const schema_format *format, num *low, num *high)
 {
-    enum { SMALL_BITS = 63 };
-    arena *a = &l->builder->memory;
-    uint32_t bits = format->bits - format->is_signed;
-    if (format->bits == 0 || l->source->drops_formats || (bits >= SMALL_BITS && !num_can_be_big()))
+    if (!format_has_ends(format) || l->source->drops_formats)
         return false;
-    num end = num_power(a, num_of(2), bits);
-    *low = format->is_signed ? num_neg(a, end) : NUM_ZERO;
-    *high = num_sub(a, end, NUM_ONE);
+    *low = format_end(&l->builder->memory, format, false);
+    *high = format_end(&l->builder->memory, format, true);
     return true;
 }
 
@@ -143,7 +140,7 @@ static uint32_t number_places(lowered_rules *l, const mention *m)
     return places;
 }
 
-static void raise_end(term_store *ts, term *end, term other, bool is_upper)
+static void tighten_end(term_store *ts, term *end, term other, bool is_upper)
 {
     if (*end == NO_TERM || (is_upper ? term_lt : term_gt)(ts, other, *end) == TRUE_TERM)
         *end = other;
@@ -159,9 +156,11 @@ static const data_type *number_type(lowered_rules *l, const mention *m)
         num low = k->number, high = k->number;
         bool has_both = k->kind == KEYWORD_FORMAT && format_ends(l, k->format, &low, &high);
         if (has_both || k->kind == KEYWORD_MINIMUM)
-            raise_end(pb->terms, &range.low, units_at_least(pb, type, low, k->is_exclusive), false);
+            tighten_end(pb->terms, &range.low, units_at_least(pb, type, low, k->is_exclusive),
+                        false);
         if (has_both || k->kind == KEYWORD_MAXIMUM)
-            raise_end(pb->terms, &range.high, units_at_most(pb, type, high, k->is_exclusive), true);
+            tighten_end(pb->terms, &range.high, units_at_most(pb, type, high, k->is_exclusive),
+                        true);
     }
     bool is_empty = range.low != NO_TERM && range.high != NO_TERM &&
                     term_lt(pb->terms, range.high, range.low) == TRUE_TERM;
@@ -183,11 +182,10 @@ static const schema_keyword *own_keyword(const schema_node *node, schema_keyword
 }
 
 /* A keyword of this kind that is sure to apply, or else one from each node that states strings. */
-typedef vec(const schema_keyword *) string_keywords;
-
-static string_keywords keywords_of_all_strings(pool *p, const mention *m, schema_keyword_kind kind)
+static schema_keyword_vec keywords_of_all_strings(pool *p, const mention *m,
+                                                  schema_keyword_kind kind)
 {
-    string_keywords found = {0};
+    schema_keyword_vec found = {0};
     if (sure_keyword(m, kind)) {
         vec_push(p, &found, sure_keyword(m, kind));
         return found;
@@ -197,7 +195,7 @@ static string_keywords keywords_of_all_strings(pool *p, const mention *m, schema
         if (types == EVERY_JSON_TYPE || !(types & 1 << JSON_STRING))
             continue;
         if (!own_keyword(n->node, kind))
-            return (string_keywords){0};
+            return (schema_keyword_vec){0};
         vec_push(p, &found, own_keyword(n->node, kind));
     }
     return found;
@@ -214,7 +212,7 @@ static bool has_same_labels(const data_type *type, const name_list *labels)
 /* Null unless the schema lists the strings. Equal lists are one type, so that they compare. */
 static const data_type *label_type(lowered_rules *l, const mention *m)
 {
-    string_keywords lists = keywords_of_all_strings(l->pool, m, KEYWORD_ENUM);
+    schema_keyword_vec lists = keywords_of_all_strings(l->pool, m, KEYWORD_ENUM);
     name_list labels = {.has_quoted = true};
     vec_each (k, &lists) {
         for (const datum *label = (*k)->values; label < (*k)->values + (*k)->count; label++) {
@@ -277,7 +275,7 @@ static uint32_t second_places(lowered_rules *l, const mention *m, bool has_date)
 static const data_type *moment_type(lowered_rules *l, const mention *m)
 {
     static const char *const names[] = {"date", "time", "date-time"};
-    string_keywords formats = keywords_of_all_strings(l->pool, m, KEYWORD_FORMAT);
+    schema_keyword_vec formats = keywords_of_all_strings(l->pool, m, KEYWORD_FORMAT);
     for (uint32_t i = 0; i < 3 && formats.count > 0; i++) {
         bool fits = true;
         vec_each (k, &formats)

@@ -1,6 +1,5 @@
 #include "instances/rules/mentions.h"
 
-#include "formats/schema/known_formats.h"
 #include "formats/sonde/token.h"
 #include "instances/json_values.h"
 #include "terms/strings.h"
@@ -40,15 +39,10 @@ uint32_t schema_node_types(pool *p, const schema_node *node)
 /* For a schema that leaves `type` out. */
 static uint32_t types_of_keyword(const schema_keyword *k)
 {
-    schema_keyword_kind kind = k->kind;
-    if ((kind >= KEYWORD_MINIMUM && kind <= KEYWORD_MULTIPLE_OF) ||
-        (kind == KEYWORD_FORMAT && k->format->type == JSON_NUMBER))
+    json_type type = keyword_limited_type(k);
+    if (type == JSON_NUMBER)
         return JSON_INTEGER_BIT | FRACTION_BIT;
-    if (kind >= KEYWORD_MIN_LENGTH && kind <= KEYWORD_FORMAT)
-        return 1 << JSON_STRING;
-    if (kind >= KEYWORD_MIN_ITEMS && kind <= KEYWORD_UNEVALUATED_ITEMS)
-        return 1 << JSON_ARRAY;
-    return kind >= KEYWORD_MIN_PROPERTIES && kind <= KEYWORD_DEPENDENT ? 1 << JSON_OBJECT : 0;
+    return type == JSON_TYPE_COUNT ? 0 : 1U << type;
 }
 
 static uint32_t find_types(pool *p, const mention *m)

@@ -107,14 +107,6 @@ bool grid_scan(scalar_store *s, const scalar_case *c, const number_grid *g, num 
 /* The same in either direction, and from the nearest end if `index` is outside. */
 bool grid_find(scalar_store *s, const scalar_case *c, const number_grid *g, num *index, arena *a);
 
-/* Whether there is a format with a range, and this build has numbers for its ends. */
-static inline bool format_has_ends(const schema_format *format)
-{
-    return format && format->bits > 0 && (format->bits < 63 || num_can_be_big());
-}
-
-num format_end(arena *a, const schema_format *format, bool is_high);
-
 /* ---- Strings ---- */
 
 truth string_meets_atom(scalar_store *s, const claim_node *atom, value string);

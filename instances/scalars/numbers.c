@@ -10,14 +10,6 @@ static bool divides(arena *a, num divisor, num x)
     return num_is_int(num_div(a, x, divisor));
 }
 
-num format_end(arena *a, const schema_format *format, bool is_high)
-{
-    num size = num_power(a, num_of(2), format->bits - format->is_signed);
-    if (is_high)
-        return num_sub(a, size, NUM_ONE);
-    return format->is_signed ? num_neg(a, size) : NUM_ZERO;
-}
-
 bool number_meets_atom(scalar_store *s, const claim_node *atom, num x)
 {
     arena *a = &s->scratch;

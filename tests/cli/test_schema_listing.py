@@ -57,6 +57,9 @@ class Extremes(SchemaCase):
                          [{"age": 120, "plan": "team", "to": {"express": True}}])
         self.assertEqual(self.notes, "")
 
+    def test_a_format_of_numbers_speaks_of_numbers(self):
+        self.assertEqual(self.values("max", {"format": "int32", "maximum": 7}), [7])
+
     def test_an_earlier_member_wins(self):
         schema = {**record(["a", "b"], a=integer(0, 9), b=integer(0, 9)),
                   "not": {"properties": {"a": {"minimum": 5}, "b": {"minimum": 3}}}}
@@ -230,6 +233,12 @@ class Cover(SchemaCase):
         self.assertEqual(len(self.values("cover", schema, "--seed", "1", status=3)), 3)
         self.assertIn("3 not decided", self.notes)
         self.assertIn("not decided: twice is a string, on is true", self.notes)
+
+    def test_a_long_unique_array_of_the_user_is_measured(self):
+        schema = record(ids={"type": "array", "uniqueItems": True}, on=BOOL)
+        rows = self.rows_file([{"ids": list(range(20000))}])
+        self.values("check", schema, rows, "--strength", "2")
+        self.assertIn("cover 1 of 12 feasible pairs", self.notes)
 
     def test_given_rows_come_first(self):
         mine = [{"age": 30, "plan": "team"}, {"age": 3, "plan": "free", "to": {"express": True}}]

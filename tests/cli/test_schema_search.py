@@ -113,6 +113,18 @@ class Witnesses(unittest.TestCase):
             self.assertEqual(sorted(row.values()), list(range(8)))
 
 
+class UnreadablePatterns(unittest.TestCase):
+    def test_a_key_that_it_may_match_is_undecided_and_not_forbidden(self):
+        schema = {"type": "object", "required": ["b"], "patternProperties": {"(a)\\1": False}}
+        self.assertEqual(status(schema), UNDECIDED)
+
+    def test_members_that_are_valid_either_way_are_drawn(self):
+        for closed in ("additionalProperties", "unevaluatedProperties"):
+            schema = {**record(b={"enum": [1, True]}), "patternProperties": {"(a)\\1": INTEGER},
+                      closed: False}
+            self.assertEqual(json.dumps(values(schema, 3)), json.dumps([{"b": 1}] * 3))
+
+
 class Counters(unittest.TestCase):
     def test_those_that_share_no_item_need_room(self):
         both = [{"contains": kind, "minContains": 600} for kind in (INTEGER, STRING)]
@@ -172,6 +184,13 @@ class Branches(unittest.TestCase):
         rows = values({"oneOf": branches}, 100)
         self.assertEqual({row["k"] for row in rows}, set(range(50)))
         self.assert_fair([row["v"] - row["k"] for row in rows], 2)
+
+    def test_a_branch_with_another_label_stays_if_it_can_lack_the_key(self):
+        other = {"properties": {"k": {"const": 1}}, "required": ["v"]}
+        schema = {"type": "object", "properties": {"k": {"const": 0}},
+                  "anyOf": [record(k={"const": 2}), other]}
+        self.assertEqual({tuple(row) for row in values(schema)}, {("v",)})
+        self.assertEqual(status({**schema, "required": ["k"]}), NO_SOLUTION)
 
     def test_every_type_that_is_asked_for_has_its_share(self):
         scalars = [{"type": name} for name in ("string", "integer", "boolean", "null")]
