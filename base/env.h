@@ -61,7 +61,8 @@ struct env {
     options options;
     counters counters;
     failure failure;
-    struct file_store *files; /* null until it is needed; see files.h */
+    struct file_store *files;    /* null until it is needed; see files.h */
+    struct plugin_host *plugins; /* null until there is one; see terms/plugin.h */
 };
 
 /* Allocates nothing. A null `allocate` stands for the C library's allocator. */

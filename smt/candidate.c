@@ -65,8 +65,8 @@ static value new_class_value(engine *e, enode root)
     if (sort_is_bits(e->terms, s))
         return value_number(candidate_bits(e, t));
     extension_id id = extension_of_sort(e, s);
-    if (id != EXTENSION_COUNT && e->plugins[id].methods->class_value)
-        return e->plugins[id].methods->class_value(e->plugins[id].self, root);
+    if (id != EXTENSION_COUNT && e->extensions[id].methods->class_value)
+        return e->extensions[id].methods->class_value(e->extensions[id].self, root);
     if (term_is_constant(e->terms, t))
         return value_of_constant(e->terms, t);
     if (kind_of_sort(e->terms, s) == SORT_KIND_DECLARED)
@@ -305,15 +305,15 @@ bool accept_candidate(engine *e)
         check_bit_classes(e);
     if (was_refused(e))
         return false;
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->check_classes)
             p->methods->check_classes(p->self);
     if (was_refused(e))
         return false;
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->check_values)
             p->methods->check_values(p->self);
-    if (e->graph && !e->gave_up && (e->arith || e->bits || has_plugins(e)))
+    if (e->graph && !e->gave_up && (e->arith || e->bits || has_extensions(e)))
         check_functions(e);
     return !was_refused(e);
 }
@@ -369,7 +369,7 @@ void build_model(engine *e)
         tabulate_functions(e);
     if (e->finite)
         complete_finite_model(e);
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->complete_model)
             p->methods->complete_model(p->self);
 }

@@ -121,7 +121,7 @@ static answer search_or_dive(solver *s, engine_request *q)
 {
     uint64_t ticks = (uint64_t)s->env->options.dive_after * (FREE_TERMS + terms_count(s->terms));
     bool is_plain =
-        !s->engine->simplifier.has_met_functions && !s->engine->bits && !has_plugins(s->engine);
+        !s->engine->simplifier.has_met_functions && !s->engine->bits && !has_extensions(s->engine);
     if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
         (ticks > 0 && !is_plain))
         return engine_search(s->engine, q);
@@ -224,7 +224,7 @@ static void search_encoded(check_call *c)
 void search_or_renew(check_call *c)
 {
     solver *s = c->solver;
-    if (s->engine_age > 0 && (s->engine->plugins[EXTENSION_STRINGS].methods || s->keeps_words)) {
+    if (s->engine_age > 0 && (s->engine->extensions[EXTENSION_STRINGS].methods || s->keeps_words)) {
         work_quota whole = c->request.quota;
         work_quota turn = quota_of(s->env, 2 * s->first_work + FREE_STALE_TICKS);
         c->request.quota = quota_tighter(whole, turn);

@@ -175,7 +175,7 @@ void engine_push(engine *e)
     scoped_map_push(e->pool, &e->leaves);
     scoped_map_push(e->pool, &e->lemmas);
     scoped_map_push(e->pool, &e->measured);
-    push_plugins(e);
+    push_extensions(e);
     if (e->bits)
         push_bits(e);
     vec_push(e->pool, &e->scopes,
@@ -186,7 +186,7 @@ void engine_push(engine *e)
 void engine_pop(engine *e)
 {
     engine_scope scope = vec_pop(&e->scopes);
-    pop_plugins(e);
+    pop_extensions(e);
     if (e->bits)
         pop_bits(e);
     sat_pop(e->core);

@@ -39,7 +39,7 @@ typedef struct {
     void *self;
     uint32_t made_in; /* the number of scopes then */
     literal bound;    /* assumed in this round of the search, or NO_LITERAL */
-} plugin;
+} hosted_extension;
 
 typedef struct {
     literal selector; /* or NO_LITERAL while nothing is asserted */
@@ -61,7 +61,7 @@ struct engine {
     egraph *graph;
     bit_solver *bits;
     finite_solver *finite; /* in their place, if the whole problem is finite; it is then pruned */
-    plugin plugins[EXTENSION_COUNT];
+    hosted_extension extensions[EXTENSION_COUNT];
     vec(engine_scope) scopes;
     bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
     bool restates;  /* it states its facts by counts and congruences */
@@ -191,15 +191,15 @@ void share_leaf(engine *e, term leaf);
 bool is_token_equation(const engine *e, term comparison);
 void share_equations(engine *e);
 
-/* plugins.c */
+/* extensions.c */
 void register_with(engine *e, extension_id id, term t);
 void register_node(engine *e, enode n);
 extension_id extension_of_sort(const engine *e, sort s); /* EXTENSION_COUNT if none */
 bool request_lemma(engine *e, term formula);
 bool request_split(engine *e, term formula);
-bool has_plugins(const engine *e);
-void push_plugins(engine *e);
-void pop_plugins(engine *e);
+bool has_extensions(const engine *e);
+void push_extensions(engine *e);
+void pop_extensions(engine *e);
 
 /* candidate.c */
 value candidate_value(engine *e, term t);

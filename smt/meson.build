@@ -2,7 +2,7 @@ library_sources += files(
   'candidate.c',
   'check.c',
   'engine.c',
-  'plugins.c',
+  'extensions.c',
   'search.c',
   'solver.c',
   'turns.c',

@@ -2,7 +2,7 @@
 #include "smt/engine.h"
 #include "terms/build.h"
 
-static void assume_bound(engine *e, plugin *p)
+static void assume_bound(engine *e, hosted_extension *p)
 {
     term bound = p->methods->bound ? p->methods->bound(p->self) : NO_TERM;
     p->bound = NO_LITERAL;
@@ -26,7 +26,7 @@ typedef struct {
 static void note_splits(engine *e, number_splits *splits)
 {
     const term_store *ts = e->terms;
-    if (e->plugins[EXTENSION_STRINGS].methods || !e->env->options.reverse_splits)
+    if (e->extensions[EXTENSION_STRINGS].methods || !e->env->options.reverse_splits)
         return;
     vec_each (split, &e->pending_splits)
         if (kind_of(ts, *split) == TERM_EQ && sort_is_numeric(sort_of(ts, term_arg(ts, *split, 0))))
@@ -72,7 +72,7 @@ static void gather_assumptions(engine *e, const engine_request *q)
         if (literal_exists(scope->selector))
             vec_push(e->pool, &e->assumed, scope->selector);
     vec_append(e->pool, &e->assumed, q->assumptions, q->count);
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods)
             assume_bound(e, p);
     add_pending(e);
@@ -82,7 +82,7 @@ static void gather_assumptions(engine *e, const engine_request *q)
 static bool widen_bounds(engine *e)
 {
     bool widened = false;
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++) {
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++) {
         bool in_core = false;
         vec_each (l, sat_core(e->core))
             in_core |= p->methods && same_literal(*l, p->bound);
@@ -112,8 +112,8 @@ static void state_hot_congruences(engine *e)
 
 static bool may_minimize(const engine *e)
 {
-    return !e->plugins[EXTENSION_PRODUCTS].methods && !e->plugins[EXTENSION_STRINGS].methods &&
-           !e->plugins[EXTENSION_RECURSION].methods;
+    return !e->extensions[EXTENSION_PRODUCTS].methods &&
+           !e->extensions[EXTENSION_STRINGS].methods && !e->extensions[EXTENSION_RECURSION].methods;
 }
 
 static void choose_numbers(engine *e, engine_request *q)
@@ -178,7 +178,7 @@ static bool is_model_anyway(engine *e, engine_request *q)
 
 static answer search_for_candidates(engine *e, engine_request *q, number_splits *splits)
 {
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->begin_check)
             p->methods->begin_check(p->self);
     e->collision_tries = 0;
@@ -202,7 +202,7 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
         if (result != ANSWER_SAT)
             continue;
         choose_numbers(e, q);
-        if (e->plugins[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
+        if (e->extensions[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
             return ANSWER_SAT;
         uint64_t rounds = e->env->counters.arith_product_rounds;
         if (!accept_candidate(e)) {

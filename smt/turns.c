@@ -238,9 +238,9 @@ static void search_in_turns(check_call *c)
     uint64_t ticks =
         (uint64_t)s->env->options.local_after * (FREE_TERMS_FOR_TURN + terms_count(s->terms));
     bool has_products =
-        s->engine && (s->engine->plugins[EXTENSION_PRODUCTS].methods || has_moved_products(s));
+        s->engine && (s->engine->extensions[EXTENSION_PRODUCTS].methods || has_moved_products(s));
     bool is_plain = s->engine && s->engine->distincts.count == 0 && !has_products &&
-                    !s->engine->plugins[EXTENSION_STRINGS].methods && !s->flat;
+                    !s->engine->extensions[EXTENSION_STRINGS].methods && !s->flat;
     if (s->engine && s->engine->bits && !has_moved_products(s))
         ticks = 0;
     if (is_plain && s->local_luck <= 0 && (c->objective != NO_TERM || s->preferences.count > 0))

@@ -11,6 +11,7 @@ library_sources += files(
   'linear.c',
   'model.c',
   'operators.c',
+  'plugin.c',
   'print.c',
   'problem.c',
   'slot_text.c',

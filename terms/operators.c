@@ -3,6 +3,7 @@
 #include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/datatypes.h"
+#include "terms/plugin.h"
 #include "terms/strings.h"
 
 static term build_ite(term_store *ts, const term *args, uint32_t count)
@@ -77,6 +78,12 @@ const operator_info operator_table[TERM_KIND_COUNT] = {
     [TERM_BITS] = {.theory = THEORY_BITVECTORS, OPERATOR_CONSTANT},
     [TERM_BITS_OP] = {BITVECTORS, .variants = bits_operators},
     [TERM_EXTRACT] = {.name = "extract", BITVECTORS},
+
+    [TERM_PLUGIN] = {.theory = THEORY_PLUGINS,
+                     OPERATOR_INTERPRETED,
+                     .general = plugin_build,
+                     .evaluate = plugin_eval,
+                     .write = plugin_write_operator},
 };
 
 term term_build(term_store *ts, const term_node *head, const term *args)

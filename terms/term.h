@@ -89,6 +89,8 @@ typedef enum {
     TERM_BITS,    /* a constant bit-vector; `term_number_value` reads it */
     TERM_BITS_OP, /* data: a `bits_op`, see bitvectors.h */
     TERM_EXTRACT, /* data: the lowest bit that it takes */
+
+    TERM_PLUGIN, /* data: which plug-in judges the operands; see plugin.h */
     TERM_KIND_COUNT
 } term_kind;
 
@@ -136,6 +138,7 @@ typedef enum {
     THEORY_DATATYPES,
     THEORY_STRINGS,
     THEORY_BITVECTORS,
+    THEORY_PLUGINS,
     THEORY_COUNT
 } theory_kind;
 

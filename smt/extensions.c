@@ -2,7 +2,7 @@
 #include "smt/engine.h"
 #include "terms/sorts.h"
 
-static const extension *const extensions[EXTENSION_COUNT] = {
+static const extension *const extension_table[EXTENSION_COUNT] = {
     [EXTENSION_DATATYPES] = &datatype_extension, [EXTENSION_RECURSION] = &recursion_extension,
     [EXTENSION_ARRAYS] = &array_extension,       [EXTENSION_STRINGS] = &string_extension,
     [EXTENSION_PRODUCTS] = &product_extension,
@@ -31,7 +31,7 @@ bool request_split(engine *e, term formula)
 
 static engine *engine_of(theory_host *host)
 {
-    return ((plugin *)host)->engine;
+    return ((hosted_extension *)host)->engine;
 }
 
 static bool host_add_lemma(theory_host *host, term formula)
@@ -94,11 +94,13 @@ static void host_give_up(theory_host *host, const char *reason)
     engine_of(host)->gave_up = reason;
 }
 
-static void make_plugin(engine *e, extension_id id)
+static void make_extension(engine *e, extension_id id)
 {
-    plugin *p = &e->plugins[id];
-    *p = (plugin){
-        .engine = e, .methods = extensions[id], .made_in = e->scopes.count, .bound = NO_LITERAL};
+    hosted_extension *p = &e->extensions[id];
+    *p = (hosted_extension){.engine = e,
+                            .methods = extension_table[id],
+                            .made_in = e->scopes.count,
+                            .bound = NO_LITERAL};
     p->host = (theory_host){.pool = pool_new(e->pool),
                             .terms = e->terms,
                             .graph = e->graph,
@@ -116,9 +118,9 @@ static void make_plugin(engine *e, extension_id id)
 
 void register_with(engine *e, extension_id id, term t)
 {
-    plugin *p = &e->plugins[id];
+    hosted_extension *p = &e->extensions[id];
     if (!p->methods)
-        make_plugin(e, id);
+        make_extension(e, id);
     if (p->methods->register_term)
         p->methods->register_term(p->self, t);
 }
@@ -128,7 +130,7 @@ static const extension_id extension_of_theory[] = {
     [THEORY_CORE] = EXTENSION_COUNT,          [THEORY_ARITHMETIC] = EXTENSION_COUNT,
     [THEORY_FUNCTIONS] = EXTENSION_COUNT,     [THEORY_ARRAYS] = EXTENSION_ARRAYS,
     [THEORY_DATATYPES] = EXTENSION_DATATYPES, [THEORY_STRINGS] = EXTENSION_STRINGS,
-    [THEORY_BITVECTORS] = EXTENSION_COUNT,
+    [THEORY_BITVECTORS] = EXTENSION_COUNT,    [THEORY_PLUGINS] = EXTENSION_COUNT,
 };
 _Static_assert(sizeof extension_of_theory / sizeof(extension_id) == THEORY_COUNT,
                "a row is missing");
@@ -136,7 +138,7 @@ _Static_assert(sizeof extension_of_theory / sizeof(extension_id) == THEORY_COUNT
 /* String constants and equality alone need no string theory: only an operator starts it. */
 extension_id extension_of_sort(const engine *e, sort s)
 {
-    if (s == SORT_STRING && e->plugins[EXTENSION_STRINGS].methods)
+    if (s == SORT_STRING && e->extensions[EXTENSION_STRINGS].methods)
         return EXTENSION_STRINGS;
     return extension_of_theory[methods_of_sort(e->terms, s)->theory];
 }
@@ -155,7 +157,7 @@ static sort subject_sort(const term_store *ts, term t)
 
 static void start_string_theory(engine *e, enode first_operator)
 {
-    make_plugin(e, EXTENSION_STRINGS);
+    make_extension(e, EXTENSION_STRINGS);
     for (enode n = 0; n < first_operator; n++)
         if (subject_sort(e->terms, egraph_term(e->graph, n)) == SORT_STRING)
             register_with(e, EXTENSION_STRINGS, egraph_term(e->graph, n));
@@ -165,7 +167,7 @@ void register_node(engine *e, enode n)
 {
     term t = egraph_term(e->graph, n);
     extension_id by_operator = extension_of_operator(e->terms, t);
-    if (by_operator == EXTENSION_STRINGS && !e->plugins[EXTENSION_STRINGS].methods)
+    if (by_operator == EXTENSION_STRINGS && !e->extensions[EXTENSION_STRINGS].methods)
         start_string_theory(e, n);
     extension_id by_sort = extension_of_sort(e, subject_sort(e->terms, t));
     if (by_sort != EXTENSION_COUNT)
@@ -176,16 +178,16 @@ void register_node(engine *e, enode n)
 
 /* ---- Scopes ---- */
 
-void push_plugins(engine *e)
+void push_extensions(engine *e)
 {
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods && p->methods->push)
             p->methods->push(p->self);
 }
 
-void pop_plugins(engine *e)
+void pop_extensions(engine *e)
 {
-    for (plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++) {
+    for (hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++) {
         if (p->methods && p->made_in > e->scopes.count) {
             pool_free(p->host.pool);
             p->methods = NULL;
@@ -195,9 +197,9 @@ void pop_plugins(engine *e)
     }
 }
 
-bool has_plugins(const engine *e)
+bool has_extensions(const engine *e)
 {
-    for (const plugin *p = e->plugins; p < e->plugins + EXTENSION_COUNT; p++)
+    for (const hosted_extension *p = e->extensions; p < e->extensions + EXTENSION_COUNT; p++)
         if (p->methods)
             return true;
     return false;
