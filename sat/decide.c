@@ -97,10 +97,22 @@ static bool saved_phase(const sat *s, const sat_variable *v)
     return may_roam(s) && !s->restart.by_luby ? v->model_phase : v->phase;
 }
 
+static literal decision_of_theories(const sat *s)
+{
+    literal chosen = NO_LITERAL;
+    for (uint32_t i = 0; i < s->theory_count && !literal_exists(chosen); i++)
+        if (s->theories[i].methods->decide)
+            chosen = s->theories[i].methods->decide(s->theories[i].self);
+    return chosen;
+}
+
 literal pick_decision(sat *s)
 {
     if (s->trail.count == s->variables.count)
         return NO_LITERAL;
+    literal chosen = decision_of_theories(s);
+    if (literal_exists(chosen))
+        return chosen;
     bool_var id = next_variable(s);
     sat_variable *v = &s->variables.items[id];
     if (v->insisted) {

@@ -144,6 +144,10 @@ typedef struct {
     /* Every variable has a value. A theory is asked once those added before it are done. */
     final_result (*final_check)(void *self);
 
+    /* An unassigned literal to decide next, or NO_LITERAL to leave that to the core. May be null.
+     */
+    literal (*decide)(void *self);
+
     /* Which way to decide an atom; `saved` is its last phase. May be null. */
     literal (*choose_phase)(void *self, literal saved, uint32_t atom);
 
