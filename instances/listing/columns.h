@@ -55,6 +55,9 @@ uint32_t place_column_level(inspector *in, const place_column *c, const datum *i
 /* For a member. Only valid instances that have its parent are told apart rightly. */
 predicate place_scope(inspector *in, const place_column *c);
 
+/* Whether labels, such as the `kind` of two branches, show that no value meets both predicates. */
+bool labels_differ(inspector *in, predicate a, predicate b);
+
 /* ---- In classes.c ---- */
 
 /* False only if that is proved of all instances that meet the predicate. */

@@ -1,4 +1,5 @@
-/* The *scope* of a place: the instances that meet a branch which declares it. */
+/* The *scope* of a place: the instances that meet a branch which declares it. Labels show, without
+ * a search, that a level lies outside a scope. */
 #include "instances/listing/columns.h"
 
 typedef struct {
@@ -107,4 +108,60 @@ predicate place_scope(inspector *in, const place_column *c)
     vec_free(in->pool, &f.path);
     map_free(in->pool, &f.known);
     return predicate_where(in->claims, JSON_OBJECT, scope);
+}
+
+/* ---- Labels ---- */
+
+static bool labels_differ_within(inspector *in, predicate a, predicate b, uint32_t levels);
+
+static bool has_conjunct(const claim_store *st, const claim_node *all, claim_kind kind,
+                         json_key key)
+{
+    for (uint32_t i = 0; i < all->part_count; i++) {
+        const claim_node *node = claim_at(st, all->parts[i]);
+        if (node->kind == kind && node->key == key && !claim_is_negated(all->parts[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool members_differ(inspector *in, const claim_node *x, const claim_node *y, uint32_t levels)
+{
+    const claim_store *st = in->claims;
+    for (uint32_t i = 0; i < x->part_count; i++) {
+        const claim_node *own = claim_at(st, x->parts[i]);
+        if (own->kind != CLAIM_MEMBER || claim_is_negated(x->parts[i]))
+            continue;
+        env_charge(in->env, y->part_count);
+        for (uint32_t j = 0; j < y->part_count; j++) {
+            const claim_node *other = claim_at(st, y->parts[j]);
+            if (other->kind == CLAIM_MEMBER && other->key == own->key &&
+                !claim_is_negated(y->parts[j]) && other->inner != own->inner &&
+                (has_conjunct(st, x, CLAIM_HAS, own->key) ||
+                 has_conjunct(st, y, CLAIM_HAS, own->key)) &&
+                labels_differ_within(in, own->inner, other->inner, levels))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool labels_differ_within(inspector *in, predicate a, predicate b, uint32_t levels)
+{
+    claim_store *st = in->claims;
+    if (predicates_are_apart(st, a, b))
+        return true;
+    for (json_type type = 0; type < JSON_OBJECT; type++)
+        if (predicate_claim(st, a, type) != CLAIM_FALSE &&
+            predicate_claim(st, b, type) != CLAIM_FALSE)
+            return false;
+    claim x = predicate_claim(st, a, JSON_OBJECT), y = predicate_claim(st, b, JSON_OBJECT);
+    return levels > 0 && claim_at(st, x)->kind == CLAIM_ALL && !claim_is_negated(x) &&
+           claim_at(st, y)->kind == CLAIM_ALL && !claim_is_negated(y) &&
+           members_differ(in, claim_at(st, x), claim_at(st, y), levels - 1);
+}
+
+bool labels_differ(inspector *in, predicate a, predicate b)
+{
+    return labels_differ_within(in, a, b, DEEPEST_COLUMN);
 }

@@ -78,6 +78,45 @@ static void add_plain_rule(instance_suite *s, uint32_t index, uint32_t above)
                                       : term_or(ts, term_not(ts, is_unused), unused));
 }
 
+/* That the column has a level whose label no instance of the predicate has. */
+static term has_other_label(instance_suite *s, uint32_t column, predicate instances)
+{
+    inspector *in = s->inspector;
+    const place_column *c = column_at(s, column);
+    term_vec levels = {0};
+    for (uint32_t level = 0; level < c->levels.count; level++)
+        if (labels_differ(in, instances, c->levels.items[level].whole))
+            vec_push(in->pool, &levels, has_level(s, column, level));
+    term any =
+        levels.count > 0 ? term_any(in->claims->terms, levels.items, levels.count) : FALSE_TERM;
+    vec_free(in->pool, &levels);
+    return any;
+}
+
+/* A member of one branch is unused where another column has the label of another branch. The
+ * search would have to refuse these pairs one by one, and in a wide `oneOf` nearly all are such. */
+static void add_label_rules(instance_suite *s)
+{
+    inspector *in = s->inspector;
+    map known = {0}; /* by predicate and column, since the members of a branch share theirs */
+    for (uint32_t i = 0; i < s->width; i++) {
+        const place_column *c = column_at(s, i);
+        if (c->scope == PREDICATE_ANY || c->unused == NO_PLACE_LEVEL)
+            continue;
+        predicate in_use = predicate_not(in->claims, c->levels.items[c->unused].whole);
+        for (uint32_t other = 0; other < s->width; other++) {
+            uint64_t key = map_pair(in_use, other);
+            if (map_get(&known, key) == MAP_NONE)
+                map_put(in->pool, &known, key, has_other_label(s, other, in_use));
+            term differs = map_get(&known, key);
+            if (differs != FALSE_TERM)
+                vec_push(in->pool, &s->rules,
+                         term_implies(in->claims->terms, differs, has_level(s, i, c->unused)));
+        }
+    }
+    map_free(in->pool, &known);
+}
+
 instance_suite *instance_suite_new(const instance_question *q, const char *const *names,
                                    uint32_t name_count)
 {
@@ -97,6 +136,7 @@ instance_suite *instance_suite_new(const instance_question *q, const char *const
         for (uint32_t above = 0; above < i; above++)
             add_plain_rule(s, i, above);
     }
+    add_label_rules(s);
     s->request.rules = s->rules.items;
     s->request.rule_count = s->rules.count;
     s->summary.strength = strength;
@@ -241,7 +281,7 @@ static bool find_plain_rows(instance_suite *s, bool shrinks)
     return is_valid;
 }
 
-/* The plain rules say nothing of which branch a member belongs to. */
+/* The plain rules say too little of which branch a member belongs to. */
 static bool has_member_of_branch(const instance_suite *s)
 {
     vec_each (c, &s->found.columns)

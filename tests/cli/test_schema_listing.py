@@ -240,6 +240,18 @@ class Cover(SchemaCase):
         self.values("check", schema, rows, "--strength", "2")
         self.assertIn("cover 1 of 12 feasible pairs", self.notes)
 
+    def test_labels_keep_apart_only_the_branches_that_must_have_them(self):
+        def pets(required):
+            branches = [{"properties": {"kind": {"const": name}, name: BOOL}, "required": required}
+                        for name in ("cat", "dog")]
+            schema = record(["pet"], pet={"type": "object", "anyOf": branches})
+            rows = self.values("cover", schema, "--seed", "1")
+            return {(row["pet"].get("cat"), row["pet"].get("dog")) for row in rows}
+        both = set(itertools.product([False, True], repeat=2))
+        self.assertLessEqual(both, pets([]))
+        self.assertLessEqual({(True, None), (False, None), (None, True), (None, False)},
+                             pets(["kind"]))
+
     def test_given_rows_come_first(self):
         mine = [{"age": 30, "plan": "team"}, {"age": 3, "plan": "free", "to": {"express": True}}]
         rows = self.values("cover", PLAN, "--seed", "1", "--extend", self.rows_file(mine))
