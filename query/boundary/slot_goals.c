@@ -15,8 +15,8 @@ enum {
     ROUNDS_PER_HOLE = 2,
     LONG_LIST = 100,    /* of more elements, only the last has goals, */
     FIRST_OF_LONG = 16, /* and so many at the start */
-    DATE_TRIES = 64,
-    USUAL_DAY = 19723, /* 2024-01-01: special dates are sought from here on first */
+    DATE_TRIES = 8,     /* special days that are tried before the solver is asked for any */
+    USUAL_DAY = 19723,  /* 2024-01-01: special dates are sought from here on first */
 };
 
 typedef struct {
@@ -265,14 +265,60 @@ static answer seek_special_day(slot_planner *s, boundary_goal_kind kind, int64_t
     return ANSWER_UNKNOWN;
 }
 
+/* `is_special` as a formula about the slot. */
+static term is_on_special_day(const slot_planner *s, boundary_goal_kind kind)
+{
+    term_store *ts = s->terms;
+    term day = s->measure, one = term_int(ts, 1);
+    if (units_per_day(s) > 1)
+        day = term_divide(ts, TERM_INT_DIV, day, term_int(ts, units_per_day(s)));
+    term month = term_month(ts, day), day_of_month = term_day(ts, day);
+    term is_last = term_eq(ts, term_day(ts, term_add(ts, day, one)), one);
+    term is_february = term_eq(ts, month, term_int(ts, 2));
+    switch (kind) {
+    case EDGE_MONTH_START:
+        return term_eq(ts, day_of_month, one);
+    case EDGE_MONTH_END:
+        return term_and(ts, is_last, term_le(ts, term_int(ts, 28), day_of_month));
+    case EDGE_FEBRUARY_END:
+        return term_and(ts, term_and(ts, is_february, is_last),
+                        term_eq(ts, day_of_month, term_int(ts, 28)));
+    case EDGE_LEAP_DAY:
+        return term_and(ts, is_february, term_eq(ts, day_of_month, term_int(ts, 29)));
+    case EDGE_YEAR_START:
+        return term_and(ts, term_eq(ts, month, one), term_eq(ts, day_of_month, one));
+    default:
+        return term_and(ts, term_eq(ts, month, term_int(ts, 12)),
+                        term_eq(ts, day_of_month, term_int(ts, 31)));
+    }
+}
+
+/* Stepping never ends where the rules skip each special day, as `day(d) in 10..20` does. The
+ * formula is harder to solve, and stays out of later checks. */
+static answer solve_for_special_day(slot_planner *s, boundary_goal_kind kind)
+{
+    optimizer *o = s->optimizer;
+    begin_apart(o, true);
+    answer found = move_near(o, is_on_special_day(s, kind), 0);
+    end_apart(o, true);
+    if (found != ANSWER_SAT)
+        return found;
+    return seek_special_day(s, kind, day_of(s, optimizer_value(o, s->measure)));
+}
+
 static void add_special_day(slot_planner *s, boundary_goal_kind kind)
 {
+    optimizer *o = s->optimizer;
     if (next_special(kind, day_of(s, s->ends->at[LOW].value)) > day_of(s, s->ends->at[HIGH].value))
         return;
     answer found = seek_special_day(s, kind, USUAL_DAY);
-    if (found != ANSWER_SAT && !s->optimizer->gave_up)
+    if (found == ANSWER_UNSAT && !o->gave_up)
         found = seek_special_day(s, kind, FIRST_DATE);
-    if (found == ANSWER_UNSAT && !s->optimizer->gave_up)
+    if (found == ANSWER_UNKNOWN && !o->gave_up)
+        found = solve_for_special_day(s, kind);
+    if (found == ANSWER_UNKNOWN)
+        o->gave_up = true;
+    if (found == ANSWER_UNSAT && !o->gave_up)
         add_goal(s, kind, FALSE_TERM, NO_TERM);
 }
 
