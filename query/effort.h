@@ -67,8 +67,9 @@ extra_work effort_begin_extra(const effort *e, optimizer *o);
 void effort_end_extra(effort *e, optimizer *o, extra_work begun, bool was_useful);
 
 /* The test of a pattern stays in the solver after its check, and each later string must suit
- * whichever truth value the search gives it. So goals that bring their own patterns are checked in
- * a scope of their own. The limits are paused, so that nothing unwinds in between. */
+ * whichever truth value the search gives it. So such goals, and others that would leave much
+ * behind, are checked in a scope of their own. The limits are paused, so that nothing unwinds in
+ * between. */
 static inline bool begin_apart(optimizer *o, bool is_needed)
 {
     if (is_needed)

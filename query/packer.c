@@ -1,8 +1,12 @@
 #include "query/packer.h"
 
+#include "analysis/conjuncts.h"
+
 /* A witness spares a goal a second search when it is packed. That matters only where goals are
  * hard, so the memory for witnesses grows with the work done. */
 enum { FREE_WITNESS_VALUES = 1 << 12, MAX_WITNESS_VALUES = 1 << 20, WORK_PER_WITNESS_VALUE = 64 };
+
+enum { MAX_CONJUNCTS = 16 }; /* nested ones of a goal, in which equations are sought */
 
 const value *packer_read_row(packer *pk)
 {
@@ -33,7 +37,8 @@ static uint64_t tidy(packer *pk)
 /* Each of a crowd of goals would leave an atom in the solver, for all later checks to assign. */
 static answer move_to(packer *pk, term formula)
 {
-    bool is_apart = begin_apart(pk->optimizer, pk->has_patterns || pk->sieve);
+    bool is_apart =
+        begin_apart(pk->optimizer, pk->has_patterns || pk->has_many_strings || pk->sieve);
     answer found = move_near(pk->optimizer, formula, 0);
     end_apart(pk->optimizer, is_apart);
     return found;
@@ -64,6 +69,47 @@ static bool fits(packer *pk, term formula, uint64_t untidiness)
     if (!is_tidy)
         tidy(pk);
     return is_tidy;
+}
+
+/* The variable in a conjunct `x == constant`, or NO_TERM. */
+static term equated_variable(const term_store *ts, signed_term conjunct)
+{
+    if ((conjunct & 1) || kind_of(ts, conjunct >> 1) != TERM_EQ)
+        return NO_TERM;
+    const term *sides = term_args(ts, conjunct >> 1);
+    for (uint32_t i = 0; i < 2; i++)
+        if (kind_of(ts, sides[i]) == TERM_VAR && term_is_constant(ts, sides[1 - i]))
+            return sides[i];
+    return NO_TERM;
+}
+
+static void read_conjuncts(packer *pk, term formula)
+{
+    const term_store *ts = pk->optimizer->terms;
+    gather_conjuncts(pk->pool, ts, with_sign(ts, formula, false), MAX_CONJUNCTS, NULL,
+                     &pk->conjuncts);
+}
+
+static void note_equations(packer *pk, term formula)
+{
+    read_conjuncts(pk, formula);
+    vec_each (conjunct, &pk->conjuncts) {
+        term variable = equated_variable(pk->optimizer->terms, *conjunct);
+        if (variable != NO_TERM)
+            term_map_set(pk->pool, &pk->equated, variable, 0);
+    }
+}
+
+/* Whether the goal wants another value for a variable than the row's goals have given it, as one
+ * about a further case of a union does. Such goals come in crowds, and would use up the misses. */
+static bool clashes(packer *pk, term formula)
+{
+    read_conjuncts(pk, formula);
+    vec_each (conjunct, &pk->conjuncts)
+        if (term_map_has(&pk->equated, equated_variable(pk->optimizer->terms, *conjunct)) &&
+            !model_holds(pk->optimizer->best, *conjunct >> 1))
+            return true;
+    return false;
 }
 
 /* The first goal from this one on that is undecided, or the number of goals. */
@@ -114,6 +160,7 @@ static void fill_row(packer *pk, uint32_t first, uint32_t row)
     uint64_t untidiness = tidy(pk);
     likely_goals likely = {0};
     term_map_clear(&pk->fixed);
+    term_map_clear(&pk->equated);
     for (uint32_t i = first; i < pk->goals.count;
          i = next_goal(pk, &likely, i + 1, misses < pk->max_misses)) {
         packed_goal *g = &pk->goals.items[i];
@@ -122,6 +169,11 @@ static void fill_row(packer *pk, uint32_t first, uint32_t row)
         if (!model_holds(o->best, g->formula)) {
             if (term_map_has(&pk->fixed, g->fixes) || misses >= pk->max_misses)
                 continue;
+            if (clashes(pk, g->formula)) {
+                if (pk->sieve) /* a row must not pass each goal of a crowd */
+                    misses++;
+                continue;
+            }
             likely.goals = NULL;
             if (!fits(pk, g->formula, untidiness)) {
                 misses++;
@@ -129,6 +181,7 @@ static void fill_row(packer *pk, uint32_t first, uint32_t row)
             }
         }
         optimizer_keep(o, g->formula);
+        note_equations(pk, g->formula);
         if (g->slack) {
             hold_least(o, g->slack, NULL, pk->epsilon);
             likely.goals = NULL;
@@ -209,9 +262,11 @@ static bool pack_round(packer *pk, packed_rows *rows)
             continue;
         answer found = move_to_goal(pk, g);
         if (found == ANSWER_SAT) {
+            bool is_apart = begin_apart(pk->optimizer, pk->has_many_strings);
             start_row(pk, i);
             fill_row(pk, i, rows->count);
             packer_finish_row(pk);
+            end_apart(pk->optimizer, is_apart);
             vec_push(pk->pool, rows, packer_read_row(pk));
         } else if (g->witness) {
             g->met = ANSWER_SAT;

@@ -35,10 +35,13 @@ typedef struct {
     arena *values;      /* holds the rows */
     effort *effort;     /* null for `packer_one_row`, whose work has no budget */
     bool has_patterns;  /* some goal brings a pattern of its own; see `begin_apart` */
+    bool has_many_strings; /* among the columns; likewise */
     vec(packed_goal) goals;
     sieve *sieve; /* of the goals, while far more are being packed than a row can meet; or null */
     model *witness;
-    term_map fixed;
+    term_map fixed;   /* the `fixes` of the row's goals */
+    term_map equated; /* the variables that those goals equate with constants */
+    index_vec conjuncts;
     size_t witness_values;
 } packer;
 

@@ -5,6 +5,10 @@
 
 enum { MIN_GOALS_PER_DIVE = 16 };
 
+/* Each two strings that a check finds equal, as all unused ones are, leave the difference of their
+ * lengths in the solver's tableau. With so many strings, each search and each row gets a scope. */
+enum { MANY_STRINGS = 32 };
+
 enum { LONE_CHECK_PARTS = 8 }; /* a goal alone is checked with one part in so many of a budget */
 
 static bool brings_a_pattern(boundary_goal_kind kind)
@@ -109,7 +113,7 @@ static void attempt(planner *pl, goal_candidate *s)
     if (s->best)
         optimizer_return_to(o, s->best);
     pl->family = s->family;
-    bool is_apart = begin_apart(o, brings_a_pattern(s->goal.kind));
+    bool is_apart = begin_apart(o, brings_a_pattern(s->goal.kind) || pl->packer.has_many_strings);
     if (is_about_slot(s))
         search_slot_goal(pl, s);
     else
@@ -251,6 +255,10 @@ static answer visit_group(planner *pl, uint32_t index, bool last)
     c->traits = pl->traits[index];
     for (uint32_t i = 0, count = partition_slot_count(&pl->parts, g); i < count; i++)
         vec_push(c->pool, &c->columns, pl->parts.problem->slots.items[g->members[i]].variable);
+    uint32_t strings = 0;
+    vec_each (column, &c->columns)
+        strings += sort_of(pl->parts.terms, *column) == SORT_STRING;
+    c->has_many_strings = strings >= MANY_STRINGS;
     pl->result.reason = partition_reason(&pl->parts, &pl->numbers, pl->result.reason);
     return found;
 }

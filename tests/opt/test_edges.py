@@ -212,6 +212,22 @@ class Boundary(unittest.TestCase):
         days = [datetime.date.fromisoformat(day) for day in column(found, "d")]
         self.assertLessEqual({(2, 29), (2, 28), (12, 31), (1, 1)}, {(d.month, d.day) for d in days})
 
+    def test_a_special_day_that_the_rules_mostly_skip_is_met_or_refuted(self):
+        done = run("boundary", "-e", """d: date in 2000-01-01..2099-12-31
+            require day(d) in 10..20 or month(d) == 7 and year(d) == 2050""")
+        self.assertIn('"2050-07-01"', done.stdout)
+        self.assertIn('"2050-07-31"', done.stdout)
+        self.assertIn("cannot be met: d at the start of a year", done.stderr)
+        self.assertNotIn("not decided", done.stderr)
+
+    def test_the_elements_of_a_list_of_unions_share_their_rows(self):
+        records = "".join(f"record R{i} {{ s{i}: string(1..20), n{i}: int in 0..100 }}\n"
+                          for i in range(10))
+        cases = " | ".join(f"R{i}" for i in range(10))
+        done = run("boundary", "-e", f"{records} xs: list(0..5) of {cases}")
+        self.assertRegex(done.stderr, r"(\d+) of \1 goals met")
+        self.assertLess(len(done.stdout.splitlines()), 60)
+
     def test_lists_and_strings_are_empty_and_longest(self):
         found = rows("boundary", "-e", "xs: list(0..4) of bool\ns: string matches /a{0,6}/")
         self.assertEqual({len(xs) for xs in column(found, "xs")}, {0, 1, 3, 4})
