@@ -34,9 +34,11 @@ bool target_is_vacuous(pool *parent, const part *of, const target_frequency *tar
     bool is_vacuous = false;
     if (asked[0] != TRUE_TERM) {
         solver *rules = part_solver(p, of);
-        for (const target_frequency *t = earlier; t < earlier + count; t++)
+        for (uint32_t i = 0; i < count; i++) {
+            const target_frequency *t = &earlier[i];
             if (t->is_declared)
                 solver_assert(rules, term_implies(ts, t->given ? t->given : TRUE_TERM, t->formula));
+        }
         solver_limit_work(rules, VACUITY_TICKS);
         is_vacuous = solver_check(rules, asked, 2) == ANSWER_UNSAT &&
                      solver_check(rules, asked, 1) != ANSWER_UNSAT;
