@@ -8,6 +8,7 @@ library_sources += files(
   'files.c',
   'formula.c',
   'heap.c',
+  'line_writer.c',
   'map.c',
   'num.c',
   'num_bits.c',
@@ -17,5 +18,6 @@ library_sources += files(
   'settings.c',
   'sort.c',
   'text.c',
+  'trace.c',
   'vec.c',
 )

@@ -1,9 +1,11 @@
-"""Running programs and printing tables, for all the benchmarks."""
+"""Running programs, printing tables and drawing plots, for all the benchmarks."""
+import itertools
 import lzma
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, Optional, Sequence
+from typing import Any, Iterable, Optional, Sequence
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
@@ -67,3 +69,38 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     for line in [header, rule, *lines[1:]]:
         cells = [line[0].ljust(widths[0])] + [c.rjust(w) for c, w in zip(line[1:], widths[1:])]
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def new_figure(width: float, height: float) -> Any:
+    try:
+        import matplotlib
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise Failure(f"{sys.executable} has no matplotlib (Debian's python3-matplotlib)") from None
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sonde"})
+    return Figure(figsize=(width, height), layout="tight")
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    """The same figures give the same SVG file."""
+    kind = path.suffix[1:] or "svg"
+    if kind not in figure.canvas.get_supported_filetypes():
+        raise Failure(f"cannot draw {path}: end its name in .svg, .png or .pdf")
+    figure.savefig(path, format=kind,
+                   metadata={"Date": None, "Creator": None} if kind == "svg" else None)
+
+
+def draw_cactus(costs: dict[str, list[float]], files: int, label: str, path: Path) -> None:
+    """`costs` has, for each contender, what it took for each file that it solved."""
+    try:
+        figure = new_figure(7, 4)
+    except Failure as lack:
+        print(f"\nNo plot: {lack}.")
+        return
+    axes = figure.add_subplot(yscale="log", xlabel=f"files solved, of {files}", ylabel=label)
+    for (name, own), dashes in zip(costs.items(), itertools.cycle(["-", "--", "-.", ":"])):
+        axes.plot(range(1, len(own) + 1), sorted(own), dashes, label=name)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    save_figure(figure, path)
+    print(f"\nThe cactus plot is {path}.")

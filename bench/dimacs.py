@@ -1,8 +1,13 @@
-"""The SAT core alone, beside MiniSat, on generated DIMACS files."""
+"""The SAT core alone, beside MiniSat, on generated DIMACS files.
+
+If drat-trim is on PATH, it checks the proof of each file that sonde finds unsatisfiable.
+"""
 import itertools
 import random
 import re
 import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Iterator
@@ -132,6 +137,37 @@ def satisfies(output: str, clauses: Clauses) -> bool:
     return consistent and all(true.intersection(clause) for clause in clauses)
 
 
+def is_verified(formula: Path, proof: Path) -> bool:
+    done = subprocess.run(["drat-trim", str(formula), str(proof)], capture_output=True, text=True)
+    return "s VERIFIED" in done.stdout
+
+
+def check_proof(path: Path) -> list[str]:
+    """The damaged proof lacks the first half of its lines. No row if the file is not refuted."""
+    with tempfile.TemporaryDirectory() as scratch:
+        proof, damaged = Path(scratch, "whole.drat"), Path(scratch, "damaged.drat")
+        run = measure([SONDE, "--proof", str(proof), str(path)], 3 * MOST_SECONDS)
+        if verdict(run) != "UNSATISFIABLE":
+            return []
+        if not is_verified(path, proof):
+            raise Failure(f"{path}: drat-trim rejects the proof")
+        lines = proof.read_text().splitlines(True)
+        damaged.write_text("".join(lines[len(lines) // 2:]))
+        if is_verified(path, damaged):
+            raise Failure(f"{path}: drat-trim accepts a damaged proof")
+        return [path.stem, f"{run.cpu:.2f}", f"{proof.stat().st_size / 1e6:.1f}", "accepted",
+                "rejected"]
+
+
+def report_proofs(paths: list[Path]) -> None:
+    if not shutil.which("drat-trim"):
+        print("\nNo proof was checked: drat-trim is not on PATH.")
+        return
+    print_table("Proofs, and what drat-trim says",
+                ["file", "CPU seconds", "MB", "proof", "damaged"],
+                [row for row in map(check_proof, paths) if row])
+
+
 def report() -> None:
     if not shutil.which("minisat"):
         raise Failure("minisat is not on PATH")
@@ -139,10 +175,13 @@ def report() -> None:
     folder.mkdir(exist_ok=True)
     rows: list[list[str]] = []
     ratios: dict[str, list[float]] = {}
+    provable = []
     for family, name, clauses in problems():
         path = folder / f"{name}.cnf"
         write(path, clauses)
         peer = measure(["minisat", "-verb=0", str(path)], MOST_SECONDS)
+        if verdict(peer) != "SATISFIABLE":
+            provable.append(path)
         if peer.cpu < LEAST_SECONDS or not verdict(peer):
             rows.append([name, "out of range", "", f"{peer.cpu:.2f}", ""])
             continue
@@ -159,3 +198,4 @@ def report() -> None:
              for family, values in ratios.items() if values]
     print_table(f"CPU seconds on the files in {folder}",
                 ["file", "answer", "sonde", "MiniSat", "sonde / MiniSat"], rows)
+    report_proofs(provable)

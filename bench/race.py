@@ -1,14 +1,14 @@
 """Whole-process times and peak memory on folders of SMT-LIB files, beside the peers on PATH."""
 import re
 import shutil
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Optional
 
-from common import SONDE, Failure, Run, best_of_three, print_table, problem_files, unpacked
+from common import (SONDE, Failure, Run, best_of_three, draw_cactus, print_table, problem_files,
+                    unpacked)
 
 # The flags that each peer needs for a script with several checks or with scopes.
 PEERS: dict[str, list[str]] = {"z3": [], "yices-smt2": ["--incremental"], "cvc5": ["--incremental"]}
@@ -70,26 +70,6 @@ def peak_megabytes(results: list[Result], name: str) -> str:
     return f"{max(peaks) / 1024:.1f}" if peaks else "-"
 
 
-def draw_cactus(results: list[Result], limit: int, path: Path) -> None:
-    try:
-        import matplotlib
-        from matplotlib.figure import Figure
-    except ImportError:
-        print(f"\nNo plot: {sys.executable} has no matplotlib (Debian's python3-matplotlib).")
-        return
-    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sonde"})
-    figure = Figure(figsize=(7, 4), layout="tight")
-    axes = figure.add_subplot(yscale="log", xlabel=f"files solved, of {len(results)}",
-                              ylabel=f"seconds for the slowest of them (limit {limit})")
-    for name, dashes in zip(results[0].runs, ["-", "--", "-.", ":"]):
-        times = sorted(run.wall for result in results if (run := result.runs[name]))
-        axes.plot(range(1, len(times) + 1), times, dashes, label=name)
-    axes.grid(alpha=0.3)
-    axes.legend()
-    figure.savefig(path, format="svg", metadata={"Date": None, "Creator": None})
-    print(f"\nThe cactus plot is {path}.")
-
-
 def report(folders: list[Path], wanted: list[str], limit: int, every: int, verbose: bool,
            plot: Path) -> None:
     peers = [name for name in wanted if name in PEERS and shutil.which(name)]
@@ -114,4 +94,6 @@ def report(folders: list[Path], wanted: list[str], limit: int, every: int, verbo
     print_table("Peak memory in MB", ["folder", *names],
                 ([label, *(peak_megabytes(results, name) for name in names)]
                  for label, results in families.items()))
-    draw_cactus(everything, limit, plot)
+    times = {name: [run.wall for result in everything if (run := result.runs[name])]
+             for name in names}
+    draw_cactus(times, len(everything), f"seconds for the slowest of them (limit {limit})", plot)

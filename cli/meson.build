@@ -6,6 +6,7 @@ cli_sources = files(
   'generate.c',
   'help.c',
   'loader.c',
+  'logs.c',
   'main.c',
   'process.c',
   'program.c',

@@ -15,7 +15,9 @@ static const session_host program_host = {.write = write_bytes,
                                           .progress = write_progress,
                                           .read_more = read_more_of_file,
                                           .draw_in_threads = draw_in_threads,
-                                          .system = &tested_program_methods};
+                                          .system = &tested_program_methods,
+                                          .open_log = open_log_file,
+                                          .write_log = write_log_file};
 
 typedef struct {
     session *session;
@@ -158,5 +160,6 @@ exit_status program_run(program *p, env *e, char *const *arguments)
         env_protect(e, finish_statistics, s);
     clear_progress(s);
     close_operands(s);
+    close_log_files(s);
     return call.status;
 }

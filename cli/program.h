@@ -7,6 +7,11 @@
 #include <stdio.h>
 
 typedef struct {
+    const char *name;
+    int descriptor;
+} log_file;
+
+typedef struct {
     session session;
     int output;  /* the descriptor of standard output */
     FILE *notes; /* standard error */
@@ -15,6 +20,7 @@ typedef struct {
     double started, deadline, next_progress;
     char *const *arguments;      /* the whole command line */
     char *const *tested_command; /* for `run`: its part after `--` */
+    vec(log_file) logs;
 } program;
 
 /* The session comes first, so the two have one address. */
@@ -58,6 +64,12 @@ void close_operands(session *s);
 
 /* Lets the first operand refer to the files beside it. */
 void offer_files(session *s);
+
+/* ---- logs.c ---- */
+
+int open_log_file(session *s, const char *flag_name, const char *name);
+int write_log_file(session *s, const char *name, const char *bytes, size_t length);
+void close_log_files(session *s);
 
 /* ---- terminal.c. A closed pipe ends the program quietly. ---- */
 

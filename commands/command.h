@@ -29,7 +29,7 @@ typedef struct {
 } flag;
 
 /* Flags that several commands take. Every command takes --format, --numbers, --timeout, --memory,
- * --stats, --option, --encoding, -e and --help. */
+ * --stats, --trace, --option, --encoding, -e and --help. */
 enum {
     TAKES_SEED = 1 << 0,
     TAKES_VARS = 1 << 1,
@@ -107,6 +107,8 @@ struct session {
     size_t ready; /* how much of `out` is whole rows */
     bool has_begun, table_is_broken;
     double next_write;
+    struct session_log *logs; /* see logs.h */
+    struct session_trace *trace;
 };
 
 /* ---- Flags. A wrong value fails with a message that says what was expected. ---- */

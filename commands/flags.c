@@ -44,6 +44,7 @@ static const struct {
     {{"--timeout", "SECONDS", "stops the work after this long"}, .is_for_program = true},
     {{"--memory", "MB", "stops the work at this much memory"}, .is_for_program = true},
     {{"--option", "NAME=VALUE", "sets a heuristic; see --list-options"}, .needs = 0},
+    {{"--trace", "FILE", "writes the events of the search as JSON Lines"}, .needs = 0},
     {{"--stats", NULL, "prints counters on standard error; --stats=json for JSON"},
      .is_for_program = true},
     {{"--help", NULL, "prints the command's flags and an example"}, .is_for_program = true},

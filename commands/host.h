@@ -55,6 +55,11 @@ struct session_host {
 
     /* For `run`; see commands/run/sut.h. */
     const struct sut_methods *system;
+
+    /* For --trace and --proof: make the file empty, and add to it; see commands/logs.h. Both return
+     * 0, or why not as `errno` would. Only the first may unwind. */
+    int (*open_log)(session *s, const char *flag_name, const char *name);
+    int (*write_log)(session *s, const char *name, const char *bytes, size_t length);
 };
 
 /* In the order of the help. Ends with null. */

@@ -103,7 +103,8 @@ static exit_status run_sample(session *s)
     if (is_summary)
         return print_summary(p);
     bool has_keys = request.unique || p->request.key_count > 0;
-    if (jobs == 1 || has_keys || request.count == 0 || !s->host->draw_in_threads)
+    bool has_threads = s->host->draw_in_threads && !s->trace; /* a trace is one sequence */
+    if (jobs == 1 || has_keys || request.count == 0 || !has_threads)
         return STATUS_UNFINISHED;
     print_in_threads(p, jobs);
     return printer_finish(p);

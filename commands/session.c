@@ -1,6 +1,7 @@
 /* The course of a command, and what it writes. */
 #include "commands/host.h"
 
+#include "commands/logs.h"
 #include "commands/schemas/forms.h"
 #include "formats/rows/table.h"
 #include "query/cover/suite.h"
@@ -73,12 +74,16 @@ static exit_status resume_command(session *s)
 
 exit_status session_advance(session *s)
 {
+    logs_resume(s);
     exit_status status = s->has_begun ? resume_command(s) : begin_command(s);
     s->has_begun = true;
+    logs_pause(s);
     if (status == STATUS_UNFINISHED)
         return status;
     limits_pause(s->env, true);
     output_end_table(s);
+    logs_end(s, status, limits_reached(s->env) ? limits_reason(s->env) : NULL);
+    logs_require_written(s);
     return status;
 }
 
@@ -96,7 +101,9 @@ exit_status session_recover(session *s)
     s->env->failure = f;
     /* A limit with a place is one on the size of the input, which no further time would help. */
     bool is_limit = (f.kind == FAILURE_LIMIT && f.where.line == 0) || f.kind == FAILURE_MEMORY;
-    return is_limit ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
+    exit_status status = is_limit ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
+    logs_end(s, status, f.message);
+    return status;
 }
 
 /* ---- Rows ---- */
@@ -121,6 +128,7 @@ static void write_rows(session *s, const char *bytes, size_t length)
 {
     if (length == 0)
         return;
+    logs_flush(s); /* whoever reads the rows may be the last to ask for any */
     if (s->table)
         write_aligned(s, bytes, length);
     else

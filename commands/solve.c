@@ -1,5 +1,6 @@
 /* `sonde solve`, which is also what `sonde FILE` and a link named z3 do. */
 #include "commands/host.h"
+#include "commands/logs.h"
 #include "commands/rows.h"
 
 #include "base/escape.h"
@@ -70,6 +71,9 @@ static exit_status run_solve(session *s)
 {
     script_settings settings = settings_from_flags(s);
     language of = s->operands[0] ? session_language(s) : LANGUAGE_SONDE;
+    if (of != LANGUAGE_DIMACS && flag_given(s, "--proof"))
+        env_fail(s->env, FAILURE_INPUT,
+                 "--proof is only for DIMACS: DRAT has no steps for theories");
     if (of == LANGUAGE_SMTLIB)
         return solve_script(s, &settings);
     s->wants_stats |= settings.final_statistics;
@@ -77,13 +81,15 @@ static exit_status run_solve(session *s)
     if (of != LANGUAGE_DIMACS)
         return print_answer(s, session_request(s, ASK_ANY));
     const source *file = session_read(s, 0);
-    answer result = dimacs_solve(s->pool, file->bytes, file->length, &s->out);
+    line_writer *proof = session_open_log(s, "--proof");
+    answer result = dimacs_prove(s->pool, file->bytes, file->length, &s->out, proof);
     return result == ANSWER_UNKNOWN ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
 static const flag solve_flags[] = {
     {"--values", "any|min|max|random", "which values a script's models have (also SONDE_VALUES)"},
     {"--check-timeout", "SECONDS", "a script's check-sat answers unknown after this long"},
+    {"--proof", "FILE", "for DIMACS, write a DRAT proof of an unsatisfiable answer"},
     {NULL, NULL, NULL},
 };
 

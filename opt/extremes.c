@@ -4,6 +4,7 @@
 
 #include "analysis/polytope.h"
 #include "base/sort.h"
+#include "base/trace.h"
 #include "opt/partition.h"
 #include "terms/bitvectors.h"
 
@@ -122,6 +123,7 @@ static bool settle_line(extremes *x, group *g)
         return false;
     if (g->line.count == 0) {
         x->result.answer = ANSWER_UNSAT;
+        trace_shortcut(x->terms->env, "intervals", g->member_count, false);
         return true;
     }
     const member *leader = leader_of(x, g);
@@ -133,6 +135,7 @@ static bool settle_line(extremes *x, group *g)
         set_member(x, g->members[i], member_value(x->data, x->terms, m, parameter));
     }
     x->terms->env->counters.opt_lines_solved++;
+    trace_shortcut(x->terms->env, "intervals", g->member_count, true);
     return true;
 }
 
@@ -151,9 +154,12 @@ static bool settle_polytope(extremes *x, const group *g)
     arena_rewind(x->data, before);
     for (uint32_t i = 0; is_found && i < g->member_count; i++)
         set_member(x, order[i], polytope_value(&p, i, point[i]));
-    if (!is_found && polytope_suits(&p))
+    if (!polytope_suits(&p))
+        return false;
+    if (!is_found)
         x->result.answer = ANSWER_UNSAT;
-    return polytope_suits(&p);
+    trace_shortcut(x->terms->env, "elimination", g->member_count, is_found);
+    return true;
 }
 
 static group *group_at(const extremes *x, uint32_t index)

@@ -129,6 +129,7 @@ struct sat {
 
     uint32_t observer_count;
     observer_entry observers[MAX_OBSERVERS];
+    uint32_t traced_as; /* its number in a trace */
 };
 
 typedef struct {
@@ -160,6 +161,17 @@ static inline clause_ref clause_after(const sat *s, clause_ref ref)
 static inline sat_variable *sat_variable_of(const sat *s, literal l)
 {
     return &s->variables.items[var_of(l)];
+}
+
+static inline bool is_root_literal(const sat *s, literal l)
+{
+    return sat_truth(s, l) == TRUTH_TRUE && sat_variable_of(s, l)->level == 0;
+}
+
+/* As in DIMACS. */
+static inline int64_t signed_variable(literal l)
+{
+    return is_negated(l) ? -(int64_t)var_of(l) : var_of(l);
 }
 
 /* The trail always has room for every variable. */

@@ -25,19 +25,14 @@ static void plan_moves(sat *s, index_vec *saved_uses)
     }
 }
 
-static bool holds_at_root(const sat *s, literal l)
-{
-    return sat_truth(s, l) == TRUTH_TRUE && sat_variable_of(s, l)->level == 0;
-}
-
 static void redirect_watches(sat *s, literal watched)
 {
     watch_list *list = &s->watches.items[watched.code];
     uint32_t kept = 0;
-    bool settled = holds_at_root(s, watched);
+    bool settled = is_root_literal(s, watched);
     vec_each (w, list) {
         if (w->clause == BINARY_CLAUSE) {
-            if (!settled && !holds_at_root(s, w->blocker))
+            if (!settled && !is_root_literal(s, w->blocker))
                 list->items[kept++] = *w;
         } else if (!clause_at(s, w->clause)->garbage) {
             list->items[kept++] = (watch){w->blocker, clause_at(s, w->clause)->last_used};

@@ -1,5 +1,6 @@
 /* Variables, their values, and undoing them. */
 #include "sat/internal.h"
+#include "sat/observers.h"
 
 #include <assert.h>
 
@@ -12,6 +13,11 @@ sat *sat_new(pool *p)
     s->last_simplification = p->env->budget.work;
     s->next_reduction = (uint64_t)p->env->options.sat_reduce;
     assign(s, literal_of(sat_new_var(s)), BY_DECISION, 0);
+    if (tracer_of(s->env))
+        sat_start_trace(s);
+#ifndef NDEBUG
+    sat_start_checks(s);
+#endif
     return s;
 }
 

@@ -1,6 +1,7 @@
 #include "script/dimacs.h"
 
 #include "formats/dimacs/dimacs.h"
+#include "sat/observers.h"
 
 #include <stdlib.h>
 
@@ -33,29 +34,43 @@ static void write_model(text *out, const sat *s, uint32_t variable_count)
     text_add(out, " 0\n");
 }
 
-answer dimacs_solve(pool *p, const char *bytes, size_t length, text *out)
+answer dimacs_prove(pool *p, const char *bytes, size_t length, text *out, line_writer *proof)
 {
     const dimacs_reader start = dimacs_open(p->env, bytes, length);
     sat *s = sat_new(p);
+    if (proof)
+        sat_write_proof(s, proof);
     for (uint32_t i = 0; i < start.variable_count; i++) {
         env_charge(p->env, 8);
         sat_new_var(s);
     }
     literal_vec clause = {0};
-    for (dimacs_reader r = start; dimacs_next_clause(p, &r);) {
+    uint32_t clause_count = 0;
+    for (dimacs_reader r = start; dimacs_next_clause(p, &r); clause_count++) {
         clause.count = 0;
         vec_each (l, &r.clause)
             vec_push(p, &clause, negate_if(literal_of((bool_var)abs(*l)), *l < 0));
         sat_add_clause(s, clause.items, clause.count);
     }
 
+    tracer *t = tracer_of(p->env);
+    if (t)
+        trace_check_start(t, clause_count, 0);
+    trace_turn(p->env, "search");
     answer result = sat_solve(s, NULL, 0);
     if (result == ANSWER_SAT && !satisfies_every_clause(p, s, start))
         result = ANSWER_UNKNOWN;
+    if (t)
+        trace_check_end(t, result, limits_reached(p->env) ? limits_reason(p->env) : NULL);
     text_add(out, result == ANSWER_SAT     ? "s SATISFIABLE\n"
                   : result == ANSWER_UNSAT ? "s UNSATISFIABLE\n"
                                            : "s UNKNOWN\n");
     if (result == ANSWER_SAT)
         write_model(out, s, start.variable_count);
     return result;
+}
+
+answer dimacs_solve(pool *p, const char *bytes, size_t length, text *out)
+{
+    return dimacs_prove(p, bytes, length, out, NULL);
 }

@@ -7,3 +7,4 @@ full_sources += files(
   'settings.c',
   'tactics.c',
 )
+full_sources += files('../commands/logs.c')

@@ -1,6 +1,8 @@
 /* The assertion stack, and keeping the engine in step with it. */
 #include "smt/solver_state.h"
 
+#include "sat/observers.h"
+
 solver *solver_new(pool *parent, term_store *ts)
 {
     pool *p = pool_new(parent);
@@ -142,6 +144,9 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
     vec_append(s->pool, &s->assumptions, assumptions, count);
     s->core.count = 0;
     arena_clear(&s->numbers);
+    tracer *t = tracer_of(s->env);
+    if (t)
+        trace_check_start(t, s->assertions.count, count);
 
     check_call c = {
         s, objective, {.random = s->random, .numbers = &s->numbers}, .answer = ANSWER_UNKNOWN};
@@ -163,6 +168,8 @@ answer solver_check_minimizing(solver *s, const term *assumptions, uint32_t coun
         text_add(&s->reason, c.request.reason);
         text_string(&s->reason);
     }
+    if (t)
+        trace_check_end(t, c.answer, solver_reason(s));
     if (result)
         *result = c.request.minimum;
     return c.answer;

@@ -1,6 +1,7 @@
 /* Which searches take turns in a check, and for how long. */
 #include "smt/solver_state.h"
 
+#include "base/trace.h"
 #include "smt/nonlinear/nonlinear.h"
 #include "smt/sls/solve.h"
 
@@ -154,6 +155,7 @@ static sls_outcome search_locally(check_call *c, uint64_t ticks)
 {
     enum { MAX_BAD_LUCK = 6 };
     solver *s = c->solver;
+    trace_turn(s->env, "local search");
     pool *scratch = pool_new(s->pool);
     term_vec formulas = {0};
     vec_append(scratch, &formulas, s->assertions.items, s->assertions.count);
@@ -199,6 +201,7 @@ static bool search_nonlinearly(check_call *c, nonlinear_search search, uint64_t 
                                    .model = solver_model(s),
                                    .core = &s->core,
                                    .pool = s->pool};
+    trace_turn(s->env, search == check_by_algebra ? "algebra" : "bisection");
     c->answer = search(&question, turn);
     if (c->answer != ANSWER_UNKNOWN)
         s->nonlinear_misses = 0;

@@ -5,6 +5,7 @@ cli_tests += files(
   'test_encodings.py',
   'test_patterns.py',
   'test_program.py',
+  'test_proof.py',
   'test_protocol.py',
   'test_run.py',
   'test_run_machines.py',

@@ -1,1 +1,1 @@
-unit_tests += {'sat': files('sat.c')}
+unit_tests += {'sat': files('sat.c'), 'sat-rup': files('rup.c')}
