@@ -32,6 +32,12 @@ static inline preparation prepared(sampling_engine *e)
     return (preparation){.answer = ANSWER_SAT, .engine = e};
 }
 
+/* Whether it has an engine, or a proof that there is no solution. */
+static inline bool is_conclusive(preparation p)
+{
+    return p.answer != ANSWER_UNKNOWN;
+}
+
 /* ---- The engines. A plan uses the first that suits a part. They live in `p`. ---- */
 
 /* For a group that is a line, with a variable per member. */

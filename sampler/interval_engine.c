@@ -30,9 +30,9 @@ typedef struct {
     uint32_t ends_shown, first_end; /* within the block; two ends to a piece */
 } interval_engine;
 
-static const member *member_at(const interval_engine *l, uint32_t i)
+static const member *member_at(const interval_engine *e, uint32_t i)
 {
-    return &l->members[l->indices[i]];
+    return &e->members[e->indices[i]];
 }
 
 static bool varies(const member *m)
@@ -42,58 +42,58 @@ static bool varies(const member *m)
 
 /* ---- Drawing ---- */
 
-static void write_members(const interval_engine *l, const line_piece *of, num steps, arena *a,
+static void write_members(const interval_engine *e, const line_piece *of, num steps, arena *a,
                           value *values)
 {
     num parameter = steps;
-    if (!of->is_lone && !num_is_one(l->unit))
-        parameter = num_is_small_int(steps) && num_is_small_int(l->unit)
-                        ? wide_fraction(a, steps.top, l->unit.top)
-                        : num_div(a, steps, l->unit);
-    for (uint32_t i = 0; i < l->member_count; i++)
-        values[i] = member_value(a, l->terms, member_at(l, i), parameter);
+    if (!of->is_lone && !num_is_one(e->unit))
+        parameter = num_is_small_int(steps) && num_is_small_int(e->unit)
+                        ? wide_fraction(a, steps.top, e->unit.top)
+                        : num_div(a, steps, e->unit);
+    for (uint32_t i = 0; i < e->member_count; i++)
+        values[i] = member_value(a, e->terms, member_at(e, i), parameter);
 }
 
-static const line_piece *piece_of_rank(const interval_engine *l, num rank)
+static const line_piece *piece_of_rank(const interval_engine *e, num rank)
 {
-    uint32_t low = 0, high = l->count - 1;
+    uint32_t low = 0, high = e->count - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (num_less(rank, l->pieces[middle].up_to))
+        if (num_less(rank, e->pieces[middle].up_to))
             high = middle;
         else
             low = middle + 1;
     }
-    return &l->pieces[low];
+    return &e->pieces[low];
 }
 
 static void draw_uniform(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    const interval_engine *l = (const interval_engine *)self;
-    num rank = rng_num_below(a, random, l->pieces[l->count - 1].up_to);
-    const line_piece *of = piece_of_rank(l, rank);
-    num before = of > l->pieces ? of[-1].up_to : NUM_ZERO;
-    write_members(l, of, num_add(a, of->low, num_sub(a, rank, before)), a, values);
+    const interval_engine *e = (const interval_engine *)self;
+    num rank = rng_num_below(a, random, e->pieces[e->count - 1].up_to);
+    const line_piece *of = piece_of_rank(e, rank);
+    num before = of > e->pieces ? of[-1].up_to : NUM_ZERO;
+    write_members(e, of, num_add(a, of->low, num_sub(a, rank, before)), a, values);
 }
 
 static void draw_spread(sampling_engine *self, rng *random, arena *a, value *values)
 {
-    interval_engine *l = (interval_engine *)self;
-    uint32_t ends = 2 * l->count;
-    if (l->ends_shown < ends && rng_below(random, NEW_END_ONE_IN) == 0) {
-        if (l->ends_shown == 0)
-            l->first_end = (uint32_t)rng_below(random, ends);
-        uint32_t end = (l->first_end + l->ends_shown++) % ends;
-        const line_piece *of = &l->pieces[end / 2];
-        write_members(l, of, end % 2 ? of->high : of->low, a, values);
+    interval_engine *e = (interval_engine *)self;
+    uint32_t ends = 2 * e->count;
+    if (e->ends_shown < ends && rng_below(random, NEW_END_ONE_IN) == 0) {
+        if (e->ends_shown == 0)
+            e->first_end = (uint32_t)rng_below(random, ends);
+        uint32_t end = (e->first_end + e->ends_shown++) % ends;
+        const line_piece *of = &e->pieces[end / 2];
+        write_members(e, of, end % 2 ? of->high : of->low, a, values);
         return;
     }
     const line_piece *of =
-        piece_of_rank(l, rng_num_below(a, random, l->pieces[l->count - 1].up_to));
+        piece_of_rank(e, rng_num_below(a, random, e->pieces[e->count - 1].up_to));
     num steps = of->is_lone ? of->low
-                            : draw_integer(a, random, interval_between(of->low, of->high), l->unit,
-                                           l->style);
-    write_members(l, of, steps, a, values);
+                            : draw_integer(a, random, interval_between(of->low, of->high), e->unit,
+                                           e->style);
+    write_members(e, of, steps, a, values);
 }
 
 static void restart(sampling_engine *self)
@@ -104,13 +104,13 @@ static void restart(sampling_engine *self)
 /* ---- Preparing ---- */
 
 /* The values of the parameter that keep every member within the request's range. */
-static interval parameter_range(const interval_engine *l, const sample_request *request, arena *a)
+static interval parameter_range(const interval_engine *e, const sample_request *request, arena *a)
 {
     interval range = {.low_end = END_CLOSED, .high_end = END_CLOSED};
     request_range(request, a, &range.low, &range.high);
     bool is_first = true;
-    for (uint32_t i = 0; i < l->member_count; i++) {
-        const member *m = member_at(l, i);
+    for (uint32_t i = 0; i < e->member_count; i++) {
+        const member *m = member_at(e, i);
         if (!varies(m))
             continue;
         num x = num_div(a, num_sub(a, request_end(request, m->variable, false, a), m->offset),
@@ -140,14 +140,14 @@ static interval_set cut_at_widened_range(interval_set line, interval range, num 
     return intervals_intersect(a, line, intervals_of(a, range, whole));
 }
 
-static interval_set cut_at_range(const interval_engine *l, const group *g,
+static interval_set cut_at_range(const interval_engine *e, const group *g,
                                  const sample_request *request, arena *a)
 {
     bool open_below = g->line.items[0].low_end == END_INFINITE;
     bool open_above = g->line.items[g->line.count - 1].high_end == END_INFINITE;
     if (!open_below && !open_above)
         return g->line;
-    interval range = parameter_range(l, request, a);
+    interval range = parameter_range(e, request, a);
     num width = num_max(num_abs(a, num_sub(a, range.high, range.low)), NUM_ONE);
     range.low_end = open_below ? END_CLOSED : END_INFINITE;
     range.high_end = open_above ? END_CLOSED : END_INFINITE;
@@ -164,42 +164,42 @@ static bool is_decimal(arena *a, num n)
 }
 
 /* False if no power of a tenth makes every member a decimal. */
-static bool choose_unit(interval_engine *l, interval_set line, arena *a)
+static bool choose_unit(interval_engine *e, interval_set line, arena *a)
 {
     for (uint32_t i = 0; i < line.count; i++) {
         double width = num_to_double(num_sub(a, line.items[i].high, line.items[i].low));
         if (num_equal(line.items[i].low, line.items[i].high))
             continue;
-        l->unit = num_max(l->unit, num_of(LEAST_STEPS));
-        while (width > 0 && width * num_to_double(l->unit) < LEAST_STEPS)
-            l->unit = num_mul(a, l->unit, num_of(10));
+        e->unit = num_max(e->unit, num_of(LEAST_STEPS));
+        while (width > 0 && width * num_to_double(e->unit) < LEAST_STEPS)
+            e->unit = num_mul(a, e->unit, num_of(10));
         if (width == 0)
             return false;
     }
-    for (uint32_t i = 0; !num_is_one(l->unit) && i < l->member_count; i++) {
-        const member *m = member_at(l, i);
+    for (uint32_t i = 0; !num_is_one(e->unit) && i < e->member_count; i++) {
+        const member *m = member_at(e, i);
         if (varies(m) && !(is_decimal(a, m->slope) && is_decimal(a, m->offset)))
             return false;
     }
     return true;
 }
 
-static void add_piece(interval_engine *l, interval in, bool whole, bool is_uniform, arena *a)
+static void add_piece(interval_engine *e, interval in, bool whole, bool is_uniform, arena *a)
 {
     line_piece next = {in.low, in.high, .is_lone = !whole && num_equal(in.low, in.high)};
-    if (next.is_lone && is_uniform && !num_is_one(l->unit))
+    if (next.is_lone && is_uniform && !num_is_one(e->unit))
         return;
     if (!whole && !next.is_lone) {
-        num low = num_mul(a, in.low, l->unit), high = num_mul(a, in.high, l->unit);
+        num low = num_mul(a, in.low, e->unit), high = num_mul(a, in.high, e->unit);
         next.low =
             in.low_end == END_OPEN ? num_add(a, num_floor(a, low), NUM_ONE) : num_ceil(a, low);
         next.high =
             in.high_end == END_OPEN ? num_sub(a, num_ceil(a, high), NUM_ONE) : num_floor(a, high);
     }
-    num before = l->count > 0 ? l->pieces[l->count - 1].up_to : NUM_ZERO;
+    num before = e->count > 0 ? e->pieces[e->count - 1].up_to : NUM_ZERO;
     num steps = num_add(a, num_sub(a, next.high, next.low), NUM_ONE);
     next.up_to = num_add(a, before, is_uniform ? steps : num_min(steps, num_of(WIDE_PIECE)));
-    l->pieces[l->count++] = next;
+    e->pieces[e->count++] = next;
 }
 
 preparation prepare_intervals(pool *p, const components *st, const group *g,
@@ -209,8 +209,8 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
         return (preparation){.answer = ANSWER_UNSAT};
     bool is_uniform = request->mode != SAMPLE_SPREAD;
     arena a = arena_in(p);
-    interval_engine *l = pool_alloc(p, sizeof *l);
-    *l = (interval_engine){
+    interval_engine *e = pool_alloc(p, sizeof *e);
+    *e = (interval_engine){
         {"intervals", is_uniform, restart, is_uniform ? draw_uniform : draw_spread, false},
         .terms = st->terms,
         .members = st->members.items,
@@ -218,14 +218,14 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
         .member_count = g->member_count,
         .unit = NUM_ONE,
         .style = DRAW_VARIED};
-    for (uint32_t i = 0; i < l->member_count; i++)
-        if (varies(member_at(l, i)) && request_is_clock(request, member_at(l, i)->variable))
-            l->style = DRAW_EDGED;
-    interval_set line = cut_at_range(l, g, request, &a);
-    if (line.count == 0 || (!g->whole && !choose_unit(l, line, &a)))
+    for (uint32_t i = 0; i < e->member_count; i++)
+        if (varies(member_at(e, i)) && request_is_clock(request, member_at(e, i)->variable))
+            e->style = DRAW_EDGED;
+    interval_set line = cut_at_range(e, g, request, &a);
+    if (line.count == 0 || (!g->whole && !choose_unit(e, line, &a)))
         return UNSUITED;
-    l->pieces = pool_alloc(p, line.count * sizeof(line_piece));
+    e->pieces = pool_alloc(p, line.count * sizeof(line_piece));
     for (uint32_t i = 0; i < line.count; i++)
-        add_piece(l, line.items[i], g->whole, is_uniform, &a);
-    return prepared(&l->engine);
+        add_piece(e, line.items[i], g->whole, is_uniform, &a);
+    return prepared(&e->engine);
 }

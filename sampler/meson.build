@@ -11,6 +11,7 @@ library_sources += files(
   'sampling_set.c',
   'search_engine.c',
   'span.c',
+  'subterms.c',
   'values.c',
 )
 subdir('bits')

@@ -29,6 +29,16 @@ part part_isolated(pool *p, const part *of)
     return (part){c.to, copies, copies + of->variable_count, of->variable_count, of->formula_count};
 }
 
+components part_components(pool *p, const part *of)
+{
+    components st = components_in(p, of->terms);
+    for (uint32_t i = 0; i < of->variable_count; i++)
+        components_add_variable(&st, of->variables[i]);
+    for (uint32_t i = 0; i < of->formula_count; i++)
+        components_add_formula(&st, of->formulas[i]);
+    return st;
+}
+
 problem *part_problem(pool *p, const part *of)
 {
     problem *whole = pool_make(p, problem);
@@ -113,6 +123,14 @@ solver *part_solver(pool *p, const part *of)
     for (uint32_t i = 0; i < of->formula_count; i++)
         solver_assert(s, of->formulas[i]);
     return s;
+}
+
+answer check_within(solver *s, const env *e, work_quota quota)
+{
+    if (quota_is_spent(e, quota))
+        return ANSWER_UNKNOWN;
+    solver_limit_work(s, quota.end ? quota.end - e->budget.work + 1 : 0);
+    return solver_check(s, NULL, 0);
 }
 
 bool part_is_refuted(pool *p, const part *of)

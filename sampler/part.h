@@ -19,6 +19,9 @@ part part_of_group(const components *st, const group *g);
 /* The same part, in a small store of its own where that pays. Values mean the same in both. */
 part part_isolated(pool *p, const part *of);
 
+/* Its variables and formulas as components that are not split yet. */
+components part_components(pool *p, const part *of);
+
 /* A problem with a plain slot for each variable. It lives in `p`. */
 problem *part_problem(pool *p, const part *of);
 
@@ -41,6 +44,9 @@ term_vec part_subterms(pool *p, const part *of);
 
 /* A new solver in which the formulas are asserted. */
 solver *part_solver(pool *p, const part *of);
+
+/* A check that gives up when the quota is spent. */
+answer check_within(solver *s, const env *e, work_quota quota);
 
 /* True only if there is no solution. The solver gets a moment, in which its rewriting refutes much
  * that gates alone would take very long on. */

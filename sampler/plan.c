@@ -35,11 +35,6 @@ static bool hides_cases(const components *st, const group *g)
     return false;
 }
 
-static bool is_settled(preparation p)
-{
-    return p.answer != ANSWER_UNKNOWN;
-}
-
 static preparation prepare_group(components *st, group *g, const sample_request *request)
 {
     preparation line = UNSUITED;
@@ -50,26 +45,26 @@ static preparation prepare_group(components *st, group *g, const sample_request 
         return line;
     preparation result =
         request->mode == SAMPLE_UNIFORM ? prepare_polytope(st, g, request) : UNSUITED;
-    if (is_settled(result))
+    if (is_conclusive(result))
         return result;
     part of = part_of_group(st, g);
     result = part_has_bit_vector(&of) ? prepare_bit_vectors(st->pool, &of, request)
                                       : prepare_automaton(st->pool, &of, request);
-    if (!is_settled(result) && request->mode == SAMPLE_UNIFORM)
+    if (!is_conclusive(result) && request->mode == SAMPLE_UNIFORM)
         return prepare_uniform(st->pool, &of, request);
-    if (!is_settled(result))
+    if (!is_conclusive(result))
         result = prepare_construction(st->pool, &of, request);
     if (request->was_bits)
-        return is_settled(result) ? result : line;
-    if (!is_settled(result))
+        return is_conclusive(result) ? result : line;
+    if (!is_conclusive(result))
         result = prepare_circuit(st->pool, &of, request);
-    if (!is_settled(result) && !part_has_bit_vector(&of) && part_features_of(st->pool, &of).bits)
+    if (!is_conclusive(result) && !part_has_bit_vector(&of) && part_features_of(st->pool, &of).bits)
         result = prepare_bits(st->pool, &of, request);
-    if (!is_settled(result))
-        result = is_settled(line) ? line : prepare_shapes(st->pool, &of, request);
-    if (!is_settled(result))
+    if (!is_conclusive(result))
+        result = is_conclusive(line) ? line : prepare_shapes(st->pool, &of, request);
+    if (!is_conclusive(result))
         result = prepare_total_divisions(st->pool, &of, request);
-    return is_settled(result) ? result : prepare_search(st->pool, &of, request);
+    return is_conclusive(result) ? result : prepare_search(st->pool, &of, request);
 }
 
 static void keep_excused_rows_typical(pool *p, part *of, const target_frequency *targets,

@@ -29,12 +29,13 @@ typedef struct {
     bool has_range; /* where a number has no bound, it stays within these */
     num range_low, range_high;
     uint32_t max_length; /* of a string that has no longest form; 0 stands for the default */
-    const slot *slots;   /* set by the sampler: the problem's, */
-    map slot_of;         /* and the position of each variable among them */
-    bool needs_exact;    /* set by the sampler: an approximate engine would be of no use */
-    bool was_bits;  /* set by the sampler: bits come next, so only a good engine for numbers will do
-                     */
-    bool is_coarse; /* set by the sampler: the numbers stand for blocks of wider ones */
+
+    /* Set by the sampler */
+    const slot *slots; /* the problem's */
+    map slot_of;       /* by variable: its position among them */
+    bool needs_exact;  /* an approximate engine would be of no use */
+    bool was_bits;     /* the numbers stand for bit-vectors, whose own engine is the fallback */
+    bool is_coarse;    /* the numbers stand for blocks of wider ones */
 } sample_request;
 
 typedef struct sampler sampler;
@@ -63,7 +64,7 @@ typedef struct {
     const uint32_t *slots;
     uint32_t slot_count;
     const char *engine;
-    bool exact; /* the mode is uniform, and the engine is exactly so */
+    bool exact; /* every solution is equally likely */
 } group_report;
 
 uint32_t sampler_group_count(const sampler *s);

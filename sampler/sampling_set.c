@@ -4,8 +4,7 @@
  */
 #include "sampler/sampling_set.h"
 
-#include "analysis/components.h"
-#include "smt/solver.h"
+#include "sampler/part.h"
 #include "terms/build.h"
 
 /* Past either of these the clauses stay as they are, and the rows may not be uniform. */
@@ -56,14 +55,6 @@ static const term_vec *auxiliary_literals_of(clause_projector *j, term clause)
     return literals;
 }
 
-static answer check_within_allowance(clause_projector *j)
-{
-    if (quota_is_spent(j->pool->env, j->quota))
-        return ANSWER_UNKNOWN;
-    solver_limit_work(j->solver, j->quota.end - j->pool->env->budget.work);
-    return solver_check(j->solver, NULL, 0);
-}
-
 /* Padoa's method: no two solutions differ in these auxiliary variables alone. */
 static bool is_defined(clause_projector *j, const group *component, const term_vec *clauses)
 {
@@ -79,7 +70,7 @@ static bool is_defined(clause_projector *j, const group *component, const term_v
         vec_push(j->pool, &j->cube, differs);
     }
     solver_assert(j->solver, term_any(j->terms, j->cube.items, j->cube.count));
-    answer result = check_within_allowance(j);
+    answer result = check_within(j->solver, j->pool->env, j->quota);
     solver_pop(j->solver);
     return result == ANSWER_UNSAT;
 }
@@ -117,7 +108,8 @@ static term eliminate(clause_projector *j, const term_vec *clauses)
         solver_assert(j->solver, *clause);
     j->cubes.count = 0;
     answer result;
-    while ((result = check_within_allowance(j)) == ANSWER_SAT && j->cubes.count < MAX_CUBES) {
+    while ((result = check_within(j->solver, j->pool->env, j->quota)) == ANSWER_SAT &&
+           j->cubes.count < MAX_CUBES) {
         term cube = cube_of_model(j, clauses);
         vec_push(j->pool, &j->cubes, cube);
         solver_assert(j->solver, term_not(j->terms, cube));

@@ -48,8 +48,8 @@ static void drop_broken_candidates(backbone_search *s)
 static void test_candidate(backbone_search *s, net x)
 {
     bit_finder *f = s->finder;
-    f->wishes.count = 0;
-    vec_push(f->pool, &f->wishes, net_not(x));
+    f->demands.count = 0;
+    vec_push(f->pool, &f->demands, net_not(x));
     work_quota quota = quota_of(f->pool->env, finder_patience(f->logic) >> s->halvings);
     answer found = s->last == ANSWER_SAT ? solve_at_random(s, quota) : finder_solve_again(f, quota);
     s->last = found;

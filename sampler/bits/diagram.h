@@ -23,7 +23,7 @@ typedef struct {
 } logic_diagram;
 
 /* Of as many requirements as `effort` ticks allow, in the order of inputs that leaves the fewest
- * settings. With no effort it has them all. It lives in a child pool of `parent`. */
+ * settings. With no effort, it leaves them all out. It lives in a child pool of `parent`. */
 logic_diagram *logic_diagram_new(pool *parent, const bit_logic *l, uint64_t effort);
 
 /* Sets the inputs on a random path. The others must be random already. */

@@ -36,23 +36,23 @@ void finder_aim(bit_finder *f, const uint64_t *words, uint32_t lane)
 bool finder_accept_aim(bit_finder *f)
 {
     bool holds = logic_simulate(f->logic, f->aim) & 1;
-    vec_each (x, &f->wishes)
+    vec_each (x, &f->demands)
         holds &= lane_holds(f->aim, 0, *x);
     vec_each (x, &f->first)
         holds &= lane_holds(f->aim, 0, *x);
     if (holds) {
         memcpy(f->solution, f->aim, logic_size(f->logic) * sizeof *f->aim);
-        f->freedom = f->logic->inputs.count;
+        f->decisions = f->logic->inputs.count;
     }
     return holds;
 }
 
-/* False if a wish is known to fail, which needs no search. */
-static bool encode_wishes(bit_finder *f)
+/* False if a demand is known to fail, which needs no search. */
+static bool encode_demands(bit_finder *f)
 {
     sat_backtrack_to_root(f->encoder.core);
     f->assumptions.count = 0;
-    vec_each (x, &f->wishes) {
+    vec_each (x, &f->demands) {
         literal l = net_literal(&f->encoder, *x);
         if (sat_truth(f->encoder.core, l) == TRUTH_FALSE)
             return false;
@@ -115,7 +115,7 @@ static answer run_solver(bit_finder *f, work_quota quota)
                               ? sat_truth(e->core, net_literal(e, 2 * id)) == TRUTH_TRUE
                               : f->aim[id];
     logic_simulate(f->logic, f->solution);
-    f->freedom = sat_level(e->core);
+    f->decisions = sat_level(e->core);
     return ANSWER_SAT;
 }
 
@@ -129,10 +129,10 @@ static void aim_at_inputs(bit_finder *f, const net_vec *nets)
 answer finder_solve(bit_finder *f, rng *random, work_quota quota)
 {
     aim_at_inputs(f, &f->first);
-    aim_at_inputs(f, &f->wishes);
+    aim_at_inputs(f, &f->demands);
     if (finder_accept_aim(f))
         return ANSWER_SAT;
-    if (!encode_wishes(f))
+    if (!encode_demands(f))
         return ANSWER_UNSAT;
     steer_search(f, random);
     return run_solver(f, quota);
@@ -140,7 +140,7 @@ answer finder_solve(bit_finder *f, rng *random, work_quota quota)
 
 answer finder_solve_again(bit_finder *f, work_quota quota)
 {
-    return encode_wishes(f) ? run_solver(f, quota) : ANSWER_UNSAT;
+    return encode_demands(f) ? run_solver(f, quota) : ANSWER_UNSAT;
 }
 
 void finder_require(bit_finder *f, net x)
@@ -190,10 +190,10 @@ bit_lister lister_of_inputs(bit_finder *f)
 static answer flip_net(bit_lister *l, uint32_t at, work_quota quota)
 {
     bit_finder *f = l->finder;
-    f->wishes.count = 0;
+    f->demands.count = 0;
     for (uint32_t i = 0; i <= at; i++) {
         net x = l->nets.items[i];
-        vec_push(f->pool, &f->wishes, net_not_if(x, finder_holds(f, x) == (i == at)));
+        vec_push(f->pool, &f->demands, net_not_if(x, finder_holds(f, x) == (i == at)));
     }
     finder_aim(f, f->solution, 0);
     return finder_solve(f, NULL, quota);
@@ -204,7 +204,7 @@ answer lister_next(bit_lister *l, work_quota quota)
     answer found = ANSWER_UNSAT;
     uint32_t at = l->is_started ? l->nets.count : 0;
     if (!l->is_started) {
-        l->finder->wishes.count = 0;
+        l->finder->demands.count = 0;
         found = finder_solve(l->finder, NULL, quota);
     }
     for (; at > 0; at--) {

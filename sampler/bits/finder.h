@@ -11,12 +11,12 @@ typedef struct {
     net_encoder encoder;
     uint64_t *solution; /* by gate: lane 0 has the last one that was found */
     uint64_t *aim;      /* by gate: the solver tries the values of lane 0 first */
-    net_vec wishes;     /* nets that the solution must have true as well */
+    net_vec demands;    /* nets that the solution must have true as well */
     net_vec first;      /* nets that are decided before all others, as true; the last one first */
     literal_vec assumptions;
-    index_vec rising; /* the inputs, by the significance of their bits */
-    index_vec order;  /* scratch */
-    uint32_t freedom; /* how many decisions the last solution took */
+    index_vec rising;   /* the inputs, by the significance of their bits */
+    index_vec order;    /* scratch */
+    uint32_t decisions; /* that the last solution took */
 } bit_finder;
 
 /* In a child pool of `parent`. It aims at all zeros. */
@@ -37,7 +37,7 @@ static inline bool finder_holds(const bit_finder *f, net x)
 /* Takes the inputs of one lane as the aim. */
 void finder_aim(bit_finder *f, const uint64_t *words, uint32_t lane);
 
-/* Makes the aim the solution, if it is one and has all the wishes and first nets true. */
+/* Makes the aim the solution, if it is one and has all the demands and first nets true. */
 bool finder_accept_aim(bit_finder *f);
 
 /* Looks for a solution near the aim. With `random`, it decides in a new order. Only ANSWER_SAT
@@ -55,7 +55,7 @@ void finder_require(bit_finder *f, net x);
 answer finder_find_other(bit_finder *f, work_quota quota);
 
 /* Goes through the values that some nets have together, in constant space. It uses the finder's
- * wishes. */
+ * demands. */
 typedef struct {
     bit_finder *finder;
     net_vec nets;

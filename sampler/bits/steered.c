@@ -9,8 +9,8 @@ enum {
     MAGNITUDE_TICKS_PER_ROW = 12000, /* of those */
     EVEN_TICKS_PER_ROW = 150000,
     FIRST_SEARCHES = 16,  /* that a block may make before it has earned them */
-    SOURCE_DRAWS = 3,     /* for a wish, before the solver is asked */
-    FEW_WISHES = 4,       /* more are seldom met by chance */
+    SOURCE_DRAWS = 3,     /* for a demand, before the solver is asked */
+    FEW_DEMANDS = 4,      /* more are seldom met by chance */
     OPEN_EDGE_ONE_IN = 3, /* rows aim at an edge that the block lacks, while there is one, */
     ANY_EDGE_ONE_IN = 80, /* and at any edge */
     ENDS_PER_COLUMN = 4,  /* the least and greatest value, unsigned and signed */
@@ -40,15 +40,14 @@ struct steered_rows {
     /* Within the block. What it allocates is in the finder's pool. */
     bit_finder *finder;
     pursuit *cases, *columns;
-    index_vec
-        open;  /* the edges that it has not tried, or the cases of a choice that a row has not */
-    map tally; /* by the hash of a column's value, or of a row: the rows that have it */
+    index_vec open;    /* untried: the edges of the block, or the cases of a row's choice */
+    map tally;         /* by the hash of a column's value, or of a row: the rows that have it */
     index_vec pursued; /* the cases that the row at hand was to meet */
     uint32_t row;
     int64_t spare_ticks, magnitude_ticks;
 };
 
-/* ---- Wishes ---- */
+/* ---- Demands ---- */
 
 static answer search(steered_rows *s)
 {
@@ -59,8 +58,7 @@ static answer search(steered_rows *s)
     return found;
 }
 
-/* The row's own values may be all that its old case allowed, so half of the searches forget them.
- */
+/* Half of the searches forget the row's values, which may be all that its old case allowed. */
 static void aim_anew(steered_rows *s)
 {
     if (rng_flip(s->random))
@@ -69,13 +67,13 @@ static void aim_anew(steered_rows *s)
         finder_aim(s->finder, s->finder->solution, 0);
 }
 
-/* Unless the answer is ANSWER_SAT, the row and its wishes stay as they were. */
-static answer add_wish(steered_rows *s, net wish, bit_source *source)
+/* Unless the answer is ANSWER_SAT, the row and its demands stay as they were. */
+static answer add_demand(steered_rows *s, net demand, bit_source *source)
 {
     bit_finder *f = s->finder;
-    vec_push(f->pool, &f->wishes, wish);
-    bool is_met = finder_holds(f, wish);
-    if (f->wishes.count > FEW_WISHES)
+    vec_push(f->pool, &f->demands, demand);
+    bool is_met = finder_holds(f, demand);
+    if (f->demands.count > FEW_DEMANDS)
         source = NULL;
     for (int i = 0; source && !is_met && i < SOURCE_DRAWS; i++) {
         bit_source_draw(source, s->random, f->aim);
@@ -87,7 +85,7 @@ static answer add_wish(steered_rows *s, net wish, bit_source *source)
         aim_anew(s);
     answer found = search(s);
     if (found != ANSWER_SAT)
-        f->wishes.count--;
+        f->demands.count--;
     return found;
 }
 
@@ -126,11 +124,11 @@ static bool is_due(steered_rows *s, uint32_t index)
            rng_unit(s->random) * HORIZON < lack;
 }
 
-/* Only a case that is the row's first wish can be found impossible. */
+/* Only a case that is the row's first demand can be found impossible. */
 static void insist_on_case(steered_rows *s, uint32_t index)
 {
     const bit_goal *goal = &s->goals.cases.items[index];
-    answer found = add_wish(s, goal->condition, goal->source);
+    answer found = add_demand(s, goal->condition, goal->source);
     note_outcome(s, &s->cases[index], found == ANSWER_SAT);
     if (found == ANSWER_UNSAT)
         s->cases[index].rests_until = UINT32_MAX;
@@ -147,7 +145,7 @@ static void pursue_cases(steered_rows *s)
         if (!is_due(s, index))
             continue;
         vec_push(f->pool, &s->pursued, index);
-        if (f->wishes.count == 0 && (s->spare_ticks >= 0 || goals[index].source))
+        if (f->demands.count == 0 && (s->spare_ticks >= 0 || goals[index].source))
             insist_on_case(s, index);
     }
     bool lacks_one = false;
@@ -162,7 +160,7 @@ static void pursue_cases(steered_rows *s)
     f->first.count = 0;
     vec_each (index, &s->pursued)
         if (finder_holds(f, goals[*index].condition))
-            vec_push(f->pool, &f->wishes, goals[*index].condition);
+            vec_push(f->pool, &f->demands, goals[*index].condition);
 }
 
 static uint32_t take_open(steered_rows *s)
@@ -185,9 +183,9 @@ static void pick_cases_evenly(steered_rows *s)
 {
     vec_each (choice, &s->goals.choices) {
         open_all(s, choice->count);
-        while (s->open.count > 0 && (s->spare_ticks >= 0 || s->finder->wishes.count == 0)) {
+        while (s->open.count > 0 && (s->spare_ticks >= 0 || s->finder->demands.count == 0)) {
             const bit_goal *goal = &s->goals.cases.items[choice->first + take_open(s)];
-            if (!goal->is_impossible && add_wish(s, goal->condition, goal->source) == ANSWER_SAT)
+            if (!goal->is_impossible && add_demand(s, goal->condition, goal->source) == ANSWER_SAT)
                 break;
         }
     }
@@ -216,12 +214,12 @@ static void reach_end(steered_rows *s, output_run column, uint32_t end)
     lean_to_end(s, column, end, 0);
     int64_t most_debt = FIRST_SEARCHES * (int64_t)s->patience;
     for (uint32_t bit = column.width; bit-- > 0 && s->spare_ticks > -most_debt;) {
-        net wish = bit_of_end(s, column, end, bit);
-        answer found = add_wish(s, wish, NULL);
+        net demand = bit_of_end(s, column, end, bit);
+        answer found = add_demand(s, demand, NULL);
         if (found == ANSWER_UNKNOWN)
             return;
         if (found == ANSWER_UNSAT)
-            vec_push(f->pool, &f->wishes, net_not(wish));
+            vec_push(f->pool, &f->demands, net_not(demand));
     }
 }
 
@@ -234,7 +232,7 @@ static bool reach_edge(steered_rows *s, uint32_t edge)
 {
     const output_run thresholds = s->part->thresholds;
     if (edge < thresholds.width)
-        return add_wish(s, output_nets(s->part, thresholds)[edge], NULL) == ANSWER_SAT;
+        return add_demand(s, output_nets(s->part, thresholds)[edge], NULL) == ANSWER_SAT;
     edge -= thresholds.width;
     reach_end(s, s->goals.wide_columns.items[edge / ENDS_PER_COLUMN], edge % ENDS_PER_COLUMN);
     return true;
@@ -284,7 +282,7 @@ static void avoid_crowd(steered_rows *s, output_run column, pursuit *p)
     for (uint32_t bit = column.width; bit-- > 0;)
         vec_push(s->finder->pool, &s->finder->first, net_not_if(bits[bit], rng_flip(s->random)));
     follow_first_nets(s);
-    if (s->finder->wishes.count == 0)
+    if (s->finder->demands.count == 0)
         note_outcome(s, p, !is_crowded(s, column));
 }
 
@@ -334,7 +332,7 @@ static void count_row(steered_rows *s)
 static void start_row(steered_rows *s)
 {
     bit_finder *f = s->finder;
-    f->wishes.count = s->pursued.count = 0;
+    f->demands.count = s->pursued.count = 0;
     bit_source_draw(s->source, s->random, f->solution);
     logic_simulate(f->logic, f->solution);
 }

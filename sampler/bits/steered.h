@@ -1,8 +1,8 @@
 /* Rows of the spread and even modes for a blasted part. A row starts as a uniform solution, and
- * then gets one wish after another, each of which changes it if need be.
+ * then gets one demand after another, each of which changes it if need be.
  *
- * Invariants: the finder's solution is the row, and meets the finder's wishes. Nothing that a block
- * learns outlasts it.
+ * Invariants: the finder's solution is the row, and meets the finder's demands. Nothing that a
+ * block learns outlasts it.
  */
 #ifndef SONDE_SAMPLER_BITS_STEERED_H
 #define SONDE_SAMPLER_BITS_STEERED_H

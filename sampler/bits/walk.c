@@ -60,12 +60,12 @@ static bool try_step(bit_walk *w, uint64_t patience, rng *random)
     const env *e = w->pool->env;
     uint64_t start = e->budget.work;
     logic_draw_inputs(w->logic, random, f->aim);
-    f->wishes.count = 0;
+    f->demands.count = 0;
     for (uint32_t i = 0; w->freed < 1 && i < w->logic->inputs.count; i++)
         if (rng_unit(random) >= w->freed)
-            vec_push(f->pool, &f->wishes, net_not_if(logic_input(i), !w->position[i]));
+            vec_push(f->pool, &f->demands, net_not_if(logic_input(i), !w->position[i]));
     bool is_found = finder_solve(f, random, quota_of(e, patience)) == ANSWER_SAT;
-    bool has_moved = f->wishes.count == 0;
+    bool has_moved = f->demands.count == 0;
     w->spare_ticks -= (int64_t)(e->budget.work - start);
     for (uint32_t i = 0; i < w->logic->inputs.count; i++)
         has_moved |= w->position[i] != finder_holds(f, logic_input(i));
@@ -111,8 +111,8 @@ static void renew_chain(bit_walk *w, uint64_t lane_bit, rng *random)
     bulk total = {0};
     for (uint32_t step = 0; step == 0 || (step < w->steps && w->spare_ticks > 0); step++) {
         take_step(w, random);
-        bulk weight = {0.5, (int32_t)w->finder->freedom};
-        total = w->finder->wishes.count > 0 ? weight : bulk_add(total, weight);
+        bulk weight = {0.5, (int32_t)w->finder->decisions};
+        total = w->finder->demands.count > 0 ? weight : bulk_add(total, weight);
         if (rng_unit(random) >= bulk_share(weight, total))
             continue;
         for (uint32_t i = 0; i < w->logic->inputs.count; i++)

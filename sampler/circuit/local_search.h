@@ -53,7 +53,7 @@ static inline wide local_search_drift(const local_search *ls, gate_id g)
  * NO_RESTRICTION. False if that many steps were not enough. */
 bool local_search_repair(local_search *ls, restriction wanted, uint32_t steps, rng *random);
 
-/* ---- Straight moves ---- */
+/* ---- directions.c ---- */
 
 /* By how much some gates change at each step. First come all the inputs that change, and then gates
  * that are linear in the inputs. */

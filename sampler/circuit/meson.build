@@ -3,6 +3,7 @@ library_sources += files(
   'box.c',
   'circuit.c',
   'definitions.c',
+  'directions.c',
   'lattice.c',
   'local_search.c',
   'lower.c',

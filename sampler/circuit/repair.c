@@ -1,5 +1,5 @@
 /* Local search on a circuit. Each step takes a gate that is not where it should be, and follows one
- * path down to an input, working out at each gate which values of one operand would helpfulness
+ * path down to an input, working out at each gate which values of one operand would help
  * (Niemetz, Preiner and Biere call this propagation). As in tabu search, an input that has gone one
  * way in a move may not go back in it.
  */

@@ -6,8 +6,7 @@
 enum {
     BOUNDLESS_BITS = 100,   /* a variable that can pass this many bits is taken to be unbounded */
     PROOF_TICKS = 20000000, /* for all the questions about bounds together */
-    SEARCH_WORK_PER_WIRE =
-        30, /* for a first solution by local search, before the solver is asked */
+    SEARCH_WORK_PER_WIRE = 30, /* of local search, before the solver is asked for an anchor */
 };
 
 /* ---- What holds anyway ---- */

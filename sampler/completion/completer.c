@@ -7,10 +7,10 @@
 
 /* Past these, what is kept is forgotten. */
 enum {
-    SPARE_PIECES = 512, /* besides two for each slot */
+    SPARE_PIECES = 512,     /* besides two for each slot */
+    MAX_SPECIALISED = 4096, /* likewise */
     MAX_CUTS = 4096,
     SPECIALISED_BYTES = 4 << 20,
-    MAX_SPECIALISED = 4096, /* likewise */
 };
 
 #define SEVERAL_VARIABLES UINT32_MAX

@@ -73,9 +73,9 @@ static answer next_from_diagram(bit_cursor *c)
         c->given = NULL;
         return ANSWER_UNSAT;
     }
-    f->wishes.count = 0;
+    f->demands.count = 0;
     vec_each (input, &c->shown)
-        vec_push(f->pool, &f->wishes, net_not_if(logic_input(*input), !c->path[*input + 1]));
+        vec_push(f->pool, &f->demands, net_not_if(logic_input(*input), !c->path[*input + 1]));
     finder_aim(f, f->solution, 0);
     return finder_solve(f, NULL, (work_quota){0});
 }

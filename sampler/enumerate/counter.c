@@ -11,6 +11,7 @@
 #include "sampler/enumerate/rewrites.h"
 #include "sampler/enumerate/splits.h"
 #include "sampler/row_set.h"
+#include "sampler/subterms.h"
 #include "sampler/uniform/arrangement.h"
 #include "terms/bitvectors.h"
 #include "terms/build.h"
@@ -352,15 +353,12 @@ static bool count_restated(solution_counter *c, restatement *r, uint32_t depth, 
     bool has_changed = restate_without_definitions(r, NO_SORT);
     if (restate_as_integers(r) || has_changed)
         restate_with_bounds(r);
-    components st = components_in(r->pool, c->terms);
-    vec_each (variable, &r->variables)
-        components_add_variable(&st, *variable);
     *total = NUM_ZERO;
-    vec_each (formula, &r->formulas) {
+    vec_each (formula, &r->formulas)
         if (*formula == FALSE_TERM)
             return true;
-        components_add_formula(&st, *formula);
-    }
+    part whole = restated_part(r);
+    components st = part_components(r->pool, &whole);
     components_split(&st);
     *total = NUM_ONE;
     for (uint32_t i = 0; i < st.groups.count && !num_is_zero(*total); i++) {

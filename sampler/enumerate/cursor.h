@@ -34,17 +34,27 @@ static inline part_cursor cursor_of(pool *p, const part *of, bool (*next)(part_c
                          .unlisted = pool_array(p, term, of->variable_count + 1), NO_VARIABLE};
 }
 
-/* These live in `p`. The first is null unless the part is one string, the second unless a wanted
- * variable is of a datatype with fields, the third if a circuit cannot state the part in full, and
- * the fourth if bits cannot. */
+/* ---- The cursors, in the order in which they are tried. They live in `p`. ---- */
+
+/* Null unless the part is one string. */
 part_cursor *cursor_by_ranking(pool *p, const part *of, const sample_request *request);
+
+/* Null unless a wanted variable is of a datatype with fields. */
 part_cursor *cursor_by_shapes(pool *p, const part *of, const bool *wanted,
                               const sample_request *request);
+
+/* Null if a circuit cannot state the part in full. */
 part_cursor *cursor_by_bisection(pool *p, const part *of, const bool *wanted,
                                  const sample_request *request);
+
+/* Null if bits cannot state the part. */
 part_cursor *cursor_by_bits(pool *p, const part *of, const bool *wanted);
+
+/* For any part. */
 part_cursor *cursor_by_solving(pool *p, const part *of, const bool *wanted,
                                const sample_request *request);
+
+/* ---- enumerator.c ---- */
 
 /* Counts the values of a part's wanted variables with its cursors alone, which live in `p`. False
  * if there are infinitely many, or the quota runs out. If `wanted` is null, all are. */

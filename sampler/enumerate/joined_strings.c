@@ -4,6 +4,7 @@
 #include "analysis/ranges/ranges.h"
 #include "sampler/enumerate/projection.h"
 #include "sampler/enumerate/splits.h"
+#include "sampler/subterms.h"
 #include "terms/build.h"
 
 enum { MAX_STATES = 2000, MAX_PARTS = 256 };
@@ -14,7 +15,7 @@ typedef struct {
     term_store *terms;
     regexes *regexes;
     ranges known;
-    walker walk;
+    walker walk, inner_walk;
     term_map languages; /* by string term: a regex that has all its values */
 } part_reader;
 
@@ -155,15 +156,6 @@ static bool list_parts(part_reader *p, term string, term_vec *parts)
     return pending.count == 0;
 }
 
-static bool has_subterm(part_reader *p, term t, term sought)
-{
-    walker w = walker_in(p->pool, p->terms);
-    walker_add(&w, t);
-    while (walker_next(&w) != NO_TERM)
-        continue;
-    return term_map_has(&w.seen, sought);
-}
-
 /* A numeral stands for its number, unless that may be negative: all those have the same. */
 static void show_part(part_reader *p, term piece)
 {
@@ -184,7 +176,7 @@ static bool show_parts(part_reader *p, term variable, term body)
         has_operator(ts, body, STRING_CONCAT) ||
         (has_operator(ts, body, STRING_FROM_INT) && is_natural(p, term_arg(ts, body, 0)));
     if (!is_joined || kind_of(ts, variable) != TERM_VAR || is_hidden(p->restatement, variable) ||
-        has_subterm(p, body, variable) || !list_parts(p, body, &parts) ||
+        is_subterm_of(&p->inner_walk, variable, body) || !list_parts(p, body, &parts) ||
         !is_unambiguous(p, &parts))
         return false;
     vec_each (piece, &parts)
@@ -205,7 +197,8 @@ bool show_parts_of_strings(restatement *r)
                      ts,
                      regexes_new(scratch),
                      ranges_in(scratch, ts),
-                     .walk = walker_in(scratch, ts)};
+                     .walk = walker_in(scratch, ts),
+                     .inner_walk = walker_in(scratch, ts)};
     vec_each (formula, &r->formulas)
         ranges_assume(&p.known, *formula);
     bool is_shown = false;

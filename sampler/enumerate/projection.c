@@ -3,17 +3,10 @@
 #include "analysis/edges.h"
 #include "sampler/enumerate/alphabet.h"
 #include "sampler/enumerate/rewrites.h"
+#include "sampler/subterms.h"
 #include "terms/build.h"
 
 enum { MAX_WITNESSES = 48, MAX_TEST_POINTS = 24 };
-
-answer check_within(solver *s, const env *e, work_quota quota)
-{
-    if (quota_is_spent(e, quota))
-        return ANSWER_UNKNOWN;
-    solver_limit_work(s, quota.end ? quota.end - e->budget.work + 1 : 0);
-    return solver_check(s, NULL, 0);
-}
 
 /* A hidden string may have any characters, and would lose some if it were shown or spelt. */
 static bool may_leave_alphabet(const restatement *r, term hidden, term words)
@@ -87,11 +80,8 @@ bool spell_projected_strings(restatement *r, term words, pool *p, term_map *hidd
     if (!spell_confined_strings(r, words))
         return false;
     walker wanted = walker_in(r->pool, r->terms);
-    vec_each (meaning, &r->meanings) {
-        walker_add(&wanted, *meaning);
-        while (walker_next(&wanted) != NO_TERM)
-            continue;
-    }
+    vec_each (meaning, &r->meanings)
+        visit_subterms(&wanted, *meaning);
     vec_each (variable, &r->variables)
         if (!term_map_has(&wanted.seen, *variable))
             term_map_set(p, hidden, *variable, true);
@@ -151,15 +141,6 @@ static term with_value(witness_finder *w, term formula, term variable, term by)
     return substitute(&w->choice, formula);
 }
 
-static bool mentions(witness_finder *w, term t, term variable)
-{
-    walker_forget(&w->inner_walk);
-    walker_add(&w->inner_walk, t);
-    while (walker_next(&w->inner_walk) != NO_TERM)
-        continue;
-    return term_map_has(&w->inner_walk.seen, variable);
-}
-
 /* The values at which a comparison changes its truth (Loos and Weispfenning, 1993). */
 static void find_test_points(witness_finder *w, term formula, term variable)
 {
@@ -173,7 +154,7 @@ static void find_test_points(witness_finder *w, term formula, term variable)
         bool has_room = w->points.count < MAX_TEST_POINTS;
         term point =
             has_room && is_comparison(ts, t) ? crossing_point(ts, &w->sum, t, variable) : NO_TERM;
-        if (point != NO_TERM && !mentions(w, point, variable))
+        if (point != NO_TERM && !is_subterm_of(&w->inner_walk, variable, point))
             vec_push(w->pool, &w->points, point);
     }
 }

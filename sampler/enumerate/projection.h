@@ -24,7 +24,4 @@ bool eliminate_hidden_variables(restatement *r, work_quota quota);
 /* Strings become characters. Those of hidden strings are added to `hidden`, which grows in `p`. */
 bool spell_projected_strings(restatement *r, term words, pool *p, term_map *hidden);
 
-/* A check that gives up when the quota is spent. */
-answer check_within(solver *s, const env *e, work_quota quota);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "analysis/edges.h"
 #include "sampler/enumerate/inequalities.h"
+#include "sampler/subterms.h"
 #include "terms/build.h"
 
 enum {
@@ -10,21 +11,6 @@ enum {
     MAX_LENGTHS = 64,
     MAX_CUTS = 32,
 };
-
-term_map find_subjects(pool *p, const term_store *ts, const term_vec *subterms)
-{
-    term_map subjects = {0};
-    vec_each (t, subterms) {
-        term subject = kind_of(ts, *t) == TERM_VAR ? *t : NO_TERM;
-        for (uint32_t i = 0; i < term_arity(ts, *t); i++) {
-            term own = term_map_get(&subjects, term_arg(ts, *t, i), NO_TERM);
-            if (own != NO_TERM && own != subject)
-                subject = subject == NO_TERM ? own : TRUE_TERM;
-        }
-        term_map_set(p, &subjects, *t, subject);
-    }
-    return subjects;
-}
 
 static term_vec subterms_of(const restatement *r)
 {

@@ -28,9 +28,6 @@ case_split split_by_comparison(const restatement *r);
 
 void restate_in_case(restatement *r, const case_split *split, uint32_t index);
 
-/* For each subterm, the one variable that it has: NO_TERM if none, and TRUE_TERM if several. */
-term_map find_subjects(pool *p, const term_store *ts, const term_vec *subterms);
-
 /* The strings that the formulas on this variable alone allow. */
 regex own_language(const restatement *r, regexes *store, term variable);
 

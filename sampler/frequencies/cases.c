@@ -63,11 +63,7 @@ static bool add_case(case_search *f, const bool *holds)
         return false;
     pool *p = pool_new(f->pool);
     plan *of = pool_make(p, plan);
-    of->components = components_in(p, f->part->terms);
-    for (uint32_t i = 0; i < f->part->variable_count; i++)
-        components_add_variable(&of->components, f->part->variables[i]);
-    for (uint32_t i = 0; i < f->part->formula_count; i++)
-        components_add_formula(&of->components, f->part->formulas[i]);
+    of->components = part_components(p, f->part);
     /* A case that misses a type's target gets rows only if it cannot meet it, so that need not be
      * said. The complement of a pattern would be costly. */
     for (uint32_t i = 0; i < f->count; i++)

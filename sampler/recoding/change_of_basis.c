@@ -6,6 +6,7 @@
 #include "opt/optimizer.h"
 #include "sampler/circuit/definitions.h"
 #include "sampler/recoding/recoding.h"
+#include "sampler/subterms.h"
 
 enum {
     THIN_BITS = 8,       /* a form is thin beside a code whose range has so many bits more */
@@ -49,15 +50,6 @@ static void start_walk(basis_changer *b, term root)
     walker_add(&b->walker, root);
 }
 
-static bool has_subterm(basis_changer *b, term whole, term wanted)
-{
-    bool found = false;
-    start_walk(b, whole);
-    for (term t; (t = walker_next(&b->walker)) != NO_TERM;)
-        found |= t == wanted;
-    return found;
-}
-
 static bool is_number(const term_store *ts, term t)
 {
     return kind_of(ts, t) == TERM_NUMBER;
@@ -90,7 +82,7 @@ static void inline_definitions(basis_changer *b)
                 break;
             term variable = term_arg(ts, formula, side), body = term_arg(ts, formula, 1 - side);
             if (kind_of(ts, variable) != TERM_VAR || sort_of(ts, variable) != SORT_INT ||
-                sort_of(ts, body) != SORT_INT || has_subterm(b, body, variable))
+                sort_of(ts, body) != SORT_INT || is_subterm_of(&b->walker, variable, body))
                 continue;
             linear_read(&b->sum, body, NO_TERM);
             bool is_plain = true;

@@ -9,6 +9,7 @@
 #include "analysis/edges.h"
 #include "analysis/univariate.h"
 #include "opt/optimizer.h"
+#include "sampler/recoding/enclosures.h"
 #include "sampler/recoding/recoding.h"
 
 enum {

@@ -2,7 +2,7 @@
  * the ends of all the windows on x divide one another, x is a sum of digits between those ends, and
  * each window is a sum of a few of them. A rule on the digits then needs no division.
  */
-#include "base/sort.h"
+#include "sampler/enumerate/inequalities.h"
 #include "sampler/recoding/restatement.h"
 #include "terms/build.h"
 #include "terms/linear.h"
@@ -68,12 +68,6 @@ static void find_windows(digit_splitter *d)
     }
 }
 
-static int compare_cuts(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return num_compare(*(const num *)a, *(const num *)b);
-}
-
 /* False if the cuts are few, or one does not divide the next. */
 static bool find_cuts(digit_splitter *d, term variable)
 {
@@ -87,7 +81,7 @@ static bool find_cuts(digit_splitter *d, term variable)
         vec_push(d->pool, &d->cuts, num_is_zero(w->high) ? w->low : w->high);
     }
     num *cuts = d->cuts.items;
-    sort_items(d->pool, cuts, d->cuts.count, sizeof *cuts, compare_cuts, NULL);
+    sort_numbers(d->pool, cuts, d->cuts.count);
     uint32_t kept = 1;
     for (uint32_t i = 1; i < d->cuts.count; i++) {
         if (!num_is_zero(num_mod(&d->numbers, cuts[i], cuts[kept - 1])))

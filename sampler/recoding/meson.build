@@ -5,6 +5,7 @@ library_sources += files(
   'characters.c',
   'coarse_numbers.c',
   'digits.c',
+  'enclosures.c',
   'flattened_datatypes.c',
   'numbered_strings.c',
   'quotients.c',

@@ -4,6 +4,7 @@
  * The order of strings is that of their numbers, except between two classes of one band. There,
  * rejection decides.
  */
+#include "sampler/recoding/enclosures.h"
 #include "sampler/recoding/recoding.h"
 #include "sampler/recoding/string_families.h"
 #include "terms/build.h"

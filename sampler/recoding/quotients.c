@@ -1,20 +1,11 @@
 /* A word that is divided by another becomes its quotient and its remainder. A rule such as
  * `a % b == 0`, which few random words meet, then only fixes the remainder. */
 #include "sampler/recoding/restatement.h"
+#include "sampler/subterms.h"
 #include "terms/bitvectors.h"
 #include "terms/build.h"
 
 enum { MAX_DIVISIONS = 16, MAX_DIVISION_WIDTH = 128 };
-
-static bool occurs_in(pool *p, term_store *ts, term variable, term whole)
-{
-    walker w = walker_in(p, ts);
-    walker_add(&w, whole);
-    for (term t; (t = walker_next(&w)) != NO_TERM;)
-        if (t == variable)
-            return true;
-    return false;
-}
 
 static bool is_signed_division(const term_store *ts, term t)
 {
@@ -27,13 +18,14 @@ static term find_division(pool *p, const restatement *r)
     term_store *ts = r->terms;
     part whole = restated_part(r);
     term_vec subterms = part_subterms(p, &whole);
+    walker w = walker_in(p, ts);
     vec_each (t, &subterms) {
         if (!term_is_bits_op(ts, *t, BITS_UREM) && !term_is_bits_op(ts, *t, BITS_UDIV) &&
             !is_signed_division(ts, *t))
             continue;
         term dividend = term_arg(ts, *t, 0), divisor = term_arg(ts, *t, 1);
         if (kind_of(ts, dividend) == TERM_VAR && !term_is_constant(ts, divisor) &&
-            term_width(ts, *t) <= MAX_DIVISION_WIDTH && !occurs_in(p, ts, dividend, divisor))
+            term_width(ts, *t) <= MAX_DIVISION_WIDTH && !is_subterm_of(&w, dividend, divisor))
             return *t;
     }
     return NO_TERM;

@@ -60,27 +60,4 @@ typedef vec(code_range) code_range_vec;
  * ranges live in `scratch`. */
 bool recoding_change_basis(recoding *r, pool *scratch, code_range_vec *ranges);
 
-/* ---- Enclosures ---- */
-
-/* Two formulas over the codes that enclose one of the part: `surely` implies it, and it implies
- * `possibly`. */
-typedef struct {
-    term surely, possibly;
-} enclosure;
-
-#define ANY_TRUTH ((enclosure){FALSE_TERM, TRUE_TERM})
-
-typedef struct {
-    pool *pool;
-    term_store *terms;
-    term_map surely, possibly;
-    term_vec operands;
-} enclosures;
-
-void enclosures_set(enclosures *all, term formula, enclosure e);
-enclosure enclosures_get(const enclosures *all, term formula);
-
-/* For a connective whose operands have enclosures, sets its own. False for any other term. */
-bool enclosures_combine(enclosures *all, term t);
-
 #endif

@@ -5,6 +5,7 @@
  */
 #include "sampler/recoding/recoding.h"
 #include "sampler/strings/language.h"
+#include "sampler/subterms.h"
 
 enum { TRIAL_DRAWS = 400 }; /* more admit parts whose rows cost more draws */
 
@@ -45,9 +46,7 @@ static void find_derivations(relaxed_engine *e)
             if (kind_of(ts, variable) != TERM_VAR || sort_of(ts, variable) != SORT_STRING ||
                 term_is_leaf(ts, body) || term_map_has(&e->is_foreign, variable))
                 continue;
-            walker_add(&read, body);
-            while (walker_next(&read) != NO_TERM)
-                continue;
+            visit_subterms(&read, body);
             if (term_map_has(&read.seen, variable))
                 continue;
             uint32_t index = term_map_get(&index_of, variable, 0);

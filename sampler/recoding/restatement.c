@@ -1,6 +1,7 @@
 #include "sampler/recoding/restatement.h"
 
 #include "analysis/ranges/ranges.h"
+#include "sampler/subterms.h"
 #include "sampler/uniform/arrangement.h"
 
 enum { DEFINITION_TICKS = 20000000 }; /* each definition takes a pass over all the formulas */
@@ -75,9 +76,7 @@ static bool bind_definition(definition_pass *pass, term formula)
         if (!can_define(pass, variable, body))
             continue;
         substitution_bind(&pass->definitions, variable, body);
-        walker_add(&pass->read, body);
-        while (walker_next(&pass->read) != NO_TERM)
-            continue;
+        visit_subterms(&pass->read, body);
         return true;
     }
     return false;

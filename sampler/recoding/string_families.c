@@ -1,6 +1,7 @@
 #include "sampler/recoding/string_families.h"
 
 #include "base/sort.h"
+#include "sampler/subterms.h"
 #include "terms/build.h"
 
 enum {
@@ -35,28 +36,16 @@ bool relates_strings(const term_store *ts, term t)
             sort_of(ts, term_arg(ts, t, 1)) == SORT_STRING);
 }
 
-static void note_subject(family_set *set, term t)
-{
-    term subject = kind_of(set->terms, t) == TERM_VAR ? t : NO_TERM;
-    for (uint32_t i = 0; i < term_arity(set->terms, t); i++) {
-        term own = term_map_get(&set->subject, term_arg(set->terms, t, i), NO_TERM);
-        if (own != NO_TERM && own != subject)
-            subject = subject == NO_TERM ? own : TRUE_TERM;
-    }
-    term_map_set(set->pool, &set->subject, t, subject);
-}
-
 static void link_strings(family_set *set)
 {
     const part *of = set->part;
     set->order = part_subterms(set->pool, of);
+    set->subject = find_subjects(set->pool, set->terms, &set->order);
     for (uint32_t i = 0; i < of->variable_count; i++)
         components_add_variable(&set->links, of->variables[i]);
-    vec_each (t, &set->order) {
-        note_subject(set, *t);
+    vec_each (t, &set->order)
         if (relates_strings(set->terms, *t))
             components_link(&set->links, *t, *t);
-    }
     components_split(&set->links);
     vec_extend(set->pool, &set->all, set->links.groups.count);
     for (uint32_t i = 0; i < of->variable_count; i++)

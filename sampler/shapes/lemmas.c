@@ -1,26 +1,17 @@
 /* Consequences of a part's formulas that let propagation refute partial shapes. */
 #include "sampler/shapes/narrowing.h"
+#include "sampler/subterms.h"
 #include "terms/datatypes.h"
 
 enum { INDUCTION_TICKS = 300000, MAX_CONJECTURES = 16 };
 
 /* ---- Roots that an equation defines ---- */
 
-static bool occurs_in(walker *w, term variable, term t)
-{
-    walker_forget(w);
-    walker_add(w, t);
-    for (term next; (next = walker_next(w)) != NO_TERM;)
-        if (next == variable)
-            return true;
-    return false;
-}
-
 static term definition_in(walker *w, term formula, term root)
 {
     for (uint32_t side = 0; kind_of(w->terms, formula) == TERM_EQ && side < 2; side++) {
         term other = term_arg(w->terms, formula, 1 - side);
-        if (term_arg(w->terms, formula, side) == root && !occurs_in(w, root, other))
+        if (term_arg(w->terms, formula, side) == root && !is_subterm_of(w, root, other))
             return other;
     }
     return NO_TERM;

@@ -80,48 +80,36 @@ uint32_t shape_boundless_root(narrowing *n)
 
 /* ---- The fields of a complete shape ---- */
 
-static term_vec variables_of_shape(pool *p, const narrowing *n)
+static part part_of_shape(pool *p, const narrowing *n)
 {
-    term_vec variables = {0};
+    term_vec variables = {0}, formulas = {0};
     for (uint32_t i = 0; i < n->part.variable_count; i++)
         if (n->is_plain[i])
             vec_push(p, &variables, n->part.variables[i]);
     vec_append(p, &variables, n->fields.items, n->fields.count);
-    return variables;
-}
-
-static term_vec formulas_of_shape(pool *p, const narrowing *n)
-{
-    term_vec formulas = {0};
     vec_append(p, &formulas, n->settled.items, n->settled.count);
     vec_append(p, &formulas, n->open.items + n->first_open, n->open.count - n->first_open);
-    return formulas;
+    return (part){n->part.terms, variables.items, formulas.items, variables.count, formulas.count};
 }
 
 enumerator *shape_enumerator(pool *p, const narrowing *n, const bool *wanted,
                              const sample_request *request)
 {
-    term_vec variables = variables_of_shape(p, n), formulas = formulas_of_shape(p, n);
-    problem *fields = part_problem(p, &(part){n->part.terms, variables.items, formulas.items,
-                                              variables.count, formulas.count});
+    part fields = part_of_shape(p, n);
     vec(bool) is_listed = {0};
     for (uint32_t i = 0; i < n->part.variable_count; i++)
         if (n->is_plain[i])
             vec_push(p, &is_listed, !wanted || wanted[i]);
-    while (is_listed.count < variables.count)
+    while (is_listed.count < fields.variable_count)
         vec_push(p, &is_listed, true);
-    return enumerator_new(p, fields, is_listed.items, request);
+    return enumerator_new(p, part_problem(p, &fields), is_listed.items, request);
 }
 
 plan *shape_plan(pool *p, const narrowing *n, const sample_request *request)
 {
     plan *fields = pool_make(p, plan);
-    fields->components = components_in(p, n->part.terms);
-    term_vec variables = variables_of_shape(p, n), formulas = formulas_of_shape(p, n);
-    vec_each (variable, &variables)
-        components_add_variable(&fields->components, *variable);
-    vec_each (formula, &formulas)
-        components_add_formula(&fields->components, *formula);
+    part of = part_of_shape(p, n);
+    fields->components = part_components(p, &of);
     return plan_prepare(fields, NULL, 0, request) == ANSWER_SAT ? fields : NULL;
 }
 

@@ -151,8 +151,8 @@ static void pursue_goals(steering *s, uint64_t work, rng *random)
 {
     enum {
         GOALS_PER_ATTEMPT = 16,
-        REVISIT_ONE_IN = 3
-    }; /* a revisit aims at any goal, open or not */
+        REVISIT_ONE_IN = 3, /* a revisit aims at any goal, open or not */
+    };
     uint64_t deadline = s->search.work + work;
     if (rng_below(random, REVISIT_ONE_IN) == 0)
         reach_goal(s, spread_goals_any(&s->goals, s->search.point, random), random);
