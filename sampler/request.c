@@ -2,6 +2,7 @@
 
 #include "opt/bounds.h"
 #include "terms/build.h"
+#include "terms/strings.h"
 
 void request_attach(sample_request *request, pool *p, const problem *of)
 {
@@ -34,7 +35,7 @@ num request_end(const sample_request *request, term variable, bool is_high, aren
     return num_mul(a, is_high ? high : low, num_power(a, num_of(10), of->places));
 }
 
-/* ---- Numbers that the solver chooses ---- */
+/* ---- Values that the solver chooses ---- */
 
 enum {
     BOUNDLESS_BITS = 100, /* a number that can pass this many bits is taken to have no bound */
@@ -108,6 +109,28 @@ term_vec limit_open_numbers(solver *s, const part *of, const sample_request *req
     }
     solver_limit_work(s, 0);
     return limits;
+}
+
+void limit_open_lengths(solver *s, const part *of, const sample_request *request, pool *p,
+                        const value *solution, term_vec *limits)
+{
+    term_store *ts = of->terms;
+    work_quota quota = quota_of(p->env, ALL_QUESTIONS_TICKS);
+    solver_limit_work(s, QUESTION_TICKS);
+    for (uint32_t i = 0; i < of->variable_count && !quota_is_spent(p->env, quota); i++) {
+        if (sort_of(ts, of->variables[i]) != SORT_STRING)
+            continue;
+        /* The solver builds no string of this length, but it does see a bound below that. */
+        term length = term_length(ts, of->variables[i]);
+        term is_far = term_gt(ts, length, term_int(ts, MAX_STRING_LENGTH));
+        if (solver_check(s, &is_far, 1) == ANSWER_UNSAT)
+            continue;
+        int64_t most = request_max_length(request);
+        if (solution[i].index > most)
+            most += solution[i].index;
+        vec_push(p, limits, term_le(ts, length, term_int(ts, most)));
+    }
+    solver_limit_work(s, 0);
 }
 
 /* ---- Numbers that are not always in use ---- */

@@ -49,6 +49,11 @@ num request_end(const sample_request *request, term variable, bool is_high, aren
 term_vec limit_open_numbers(solver *s, const part *of, const sample_request *request, arena *a,
                             value *solution);
 
+/* Appends a formula for each string that has no longest form, which keeps it to the request's
+ * length. Where the string of `solution` is longer, it may go that length past it. */
+void limit_open_lengths(solver *s, const part *of, const sample_request *request, pool *p,
+                        const value *solution, term_vec *limits);
+
 /* An optional number, or an element past the end of a list, is pinned to an *idle* value while it
  * is not in use. The engines keep an unbounded number within the range in every row, and so would
  * lose the rows in which it idles outside. This bounds it only where it is in use. */

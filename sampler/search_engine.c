@@ -26,7 +26,7 @@ typedef struct {
     const sample_request *request;
     term_vec atoms;    /* Boolean subterms that are not connectives */
     term_vec leaves;   /* variables, and what is read from functions, arrays, data and strings */
-    term_vec limits;   /* formulas that keep the numbers without a bound to the range */
+    term_vec limits;   /* formulas that bound the numbers and lengths which the rules do not */
     bool asks_for_big; /* the range or a constant may call for more than 64 bits */
     value *anchor;     /* the first solution, from which each block starts */
     const string_preference *preference; /* null if no variable is a string */
@@ -107,13 +107,21 @@ static term pick(const term_vec *from, rng *random)
     return from->items[rng_below(random, from->count)];
 }
 
+/* A step as wide as those of other numbers would ask for a string of millions of characters. */
+static value vary_length(const inventor *in, num now)
+{
+    int64_t most = 2 * now.top > in->max_length ? 2 * now.top : in->max_length;
+    return value_number(num_of((int64_t)rng_below(in->random, (uint64_t)most + 1)));
+}
+
 /* That a leaf has a value near its present one, or for a number lies beyond that value. */
 static term hint_for_leaf(search_batch *s, term leaf)
 {
     term_store *ts = s->inventor.terms;
     sort of = sort_of(ts, leaf);
     value now = value_copy(s->inventor.arena, model_eval(s->model, leaf));
-    value other = vary_value(&s->inventor, of, now);
+    value other = is_string_length(ts, leaf) ? vary_length(&s->inventor, now.number)
+                                             : vary_value(&s->inventor, of, now);
     term wanted = value_to_term(ts, of, other);
     if (!sort_is_numeric(of) || rng_flip(s->inventor.random))
         return term_eq(ts, leaf, wanted);
@@ -319,8 +327,10 @@ preparation prepare_search(pool *p, const part *of, const sample_request *reques
         part_read_model(of, solver_model(s), &kept, e->anchor);
     if (result.answer == ANSWER_SAT && (request->has_range || request->mode != SAMPLE_SPREAD))
         e->limits = limit_open_numbers(s, of, request, &kept, e->anchor);
-    if (result.answer == ANSWER_SAT && part_has_string(of))
+    if (result.answer == ANSWER_SAT && part_has_string(of)) {
         tidy_anchor(e, scratch, s, &kept);
+        limit_open_lengths(s, of, request, p, e->anchor, &e->limits);
+    }
     if (result.answer == ANSWER_UNKNOWN)
         result.reason = arena_string(&kept, solver_reason(s), strlen(solver_reason(s)));
     find_atoms_and_leaves(e, scratch);

@@ -133,6 +133,12 @@ class Sample(unittest.TestCase):
             self.assertTrue(low <= min(values) and max(values) <= high, (more, flags))
             self.assertGreater(max(values) - min(values), min(high - low, 16) / 2)
 
+    def test_strings_beside_a_function_stay_short(self):
+        problem = ("(declare-fun f (String) Int) (declare-const s String) (declare-const t String) "
+                   "(assert (> (f s) (str.len t))) (assert (> (str.len s) 1))")
+        drawn = rows(sample(problem, "-n", 300, "--max-length", 5, "--vars", "s,t"))
+        self.assertEqual(max(len(row[name]) for row in drawn for name in "st"), 5)
+
     def test_uniform_keeps_a_case_whose_freedom_comes_first(self):
         problem = """first: bool  xs: list(400) of int in 0..9  ys: list(400) of int in 0..9
             require all(x != 3 and (x == 0 or first) for x in xs)
