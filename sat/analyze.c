@@ -10,16 +10,10 @@ static literal true_literal_of(const sat *s, bool_var v)
     return negate_if(literal_of(v), sat_truth(s, literal_of(v)) == TRUTH_FALSE);
 }
 
-/* The false literals that made a variable take its value. Valid until the next call. */
-literal_span antecedents(sat *s, bool_var v)
+/* Not inlined, so that `antecedents` saves no registers for the reasons that are clauses. */
+__attribute__((noinline)) static literal_span ask_for_reason(sat *s, bool_var v)
 {
     const sat_variable *info = &s->variables.items[v];
-    if (info->cause == BY_BINARY)
-        return (literal_span){&info->partner, 1};
-    if (info->cause == BY_CLAUSE) {
-        const clause *c = clause_at(s, info->reason);
-        return (literal_span){c->literals + 1, c->size - 1};
-    }
     assert(info->cause >= BY_THEORY);
     const theory *t = &s->theories[info->cause - BY_THEORY];
     literal implied = true_literal_of(s, v);
@@ -32,6 +26,19 @@ literal_span antecedents(sat *s, bool_var v)
     if (is_observed(s))
         tell_reason(s, info->cause - BY_THEORY, implied);
     return (literal_span){s->explanation.items, s->explanation.count};
+}
+
+/* The false literals that made a variable take its value. Valid until the next call. */
+literal_span antecedents(sat *s, bool_var v)
+{
+    const sat_variable *info = &s->variables.items[v];
+    if (info->cause == BY_BINARY)
+        return (literal_span){&info->partner, 1};
+    if (info->cause == BY_CLAUSE) {
+        const clause *c = clause_at(s, info->reason);
+        return (literal_span){c->literals + 1, c->size - 1};
+    }
+    return ask_for_reason(s, v);
 }
 
 static void set_mark(sat *s, bool_var v, analysis_mark mark)
