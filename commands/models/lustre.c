@@ -28,6 +28,10 @@ lustre_model *session_lustre(session *s)
     if (c->ignored_assertion.line)
         note_at(s, c->ignored_assertion,
                 "an assertion of a called node limits nothing; only those of the main node do");
+    if (c->first_guarantee.line)
+        note_at(s, c->first_guarantee,
+                "guarantees are not checked; an output is compared only where a body or a "
+                "guarantee such as `y = e` gives its value");
     if (c->cyclic_signal != NO_SIGNAL) {
         const signal_info *cyclic = &c->signals.items[c->cyclic_signal];
         note_at(s, c->origins.items[cyclic->wire].where,

@@ -262,6 +262,9 @@ static void parse_item(contract_reader *r)
     lus_lexer *l = r->lexer;
     bool has_guarantees = made_node(r)->has_guarantees;
     lus_accept_word(l, "weakly");
+    place *first = &r->program->netlist->first_guarantee;
+    if (!first->line && (lus_at_word(l, "guarantee") || lus_at_word(l, "mode")))
+        *first = l->ahead[0].where;
     if (lus_accept_word(l, "assume"))
         parse_assumption(r);
     else if (lus_accept_word(l, "import"))

@@ -280,6 +280,13 @@ static void rename_if_local(lus_program *program, const lus_node *node, lus_toke
 
 static void rename_local_constants(lus_program *program, const lus_node *node, uint32_t from)
 {
+    vec_each (variable, &node->variables) {
+        lus_token name = variable->name;
+        rename_if_local(program, node, &name);
+        if (name.symbol != variable->name.symbol)
+            refuse(program, name.where, "`%s` is declared twice",
+                   lus_name(program, variable->name));
+    }
     for (uint32_t at = from; at < program->code.count; at++)
         if (program->code.items[at].action == LUS_DO_NAME)
             rename_if_local(program, node, &program->code.items[at].token);

@@ -136,8 +136,7 @@ num draw_input(input_source *d, sequence s, uint32_t step, uint32_t input)
         n = near(d, kind, sequence_row(c, s, step)[other]);
     else
         n = draw_plain(d, input);
-    const signal_info *about = &c->stimuli.items[input];
-    return about->bounded ? num_max(about->low, num_min(n, about->high)) : n;
+    return held_to_bounds(&c->stimuli.items[input], n);
 }
 
 static void change_input(input_source *d, sequence s, uint32_t step)
@@ -196,7 +195,7 @@ static void draw_step(input_source *d, sequence s, uint32_t step, swarm_mode way
     }
 }
 
-static void hold_constants(const input_source *d, sequence s)
+void draw_hold_constants(const input_source *d, sequence s)
 {
     const netlist *c = d->netlist;
     for (uint32_t i = 0; i < c->input_count; i++)
@@ -214,7 +213,7 @@ void draw_again(input_source *d, sequence s, uint32_t step)
     } else {
         change_input(d, s, step);
     }
-    hold_constants(d, s);
+    draw_hold_constants(d, s);
 }
 
 void draw_extension(input_source *d, sequence *s, uint32_t length, sequence prefix)
@@ -227,7 +226,7 @@ void draw_extension(input_source *d, sequence *s, uint32_t length, sequence pref
     uint64_t sides = rng_bits(d->random);
     for (uint32_t step = kept; d->netlist->stimuli.count && step < length; step++)
         draw_step(d, *s, step, way, sides);
-    hold_constants(d, *s);
+    draw_hold_constants(d, *s);
     env_spend(d->netlist->pool->env, 8 + (uint64_t)length * (d->netlist->stimuli.count + 2));
 }
 
@@ -282,5 +281,5 @@ void draw_edits(input_source *d, sequence s)
 {
     for (bool more = d->netlist->stimuli.count; more; more = rng_flip(d->random))
         edit(d, s);
-    hold_constants(d, s);
+    draw_hold_constants(d, s);
 }

@@ -34,6 +34,9 @@ input_source *input_source_new(pool *p, const netlist *c, const corpus_vec *corp
 /* A new value for one input of a step. */
 num draw_input(input_source *d, sequence s, uint32_t step, uint32_t input);
 
+/* Gives each `const` input its first value at every step. The functions below do this too. */
+void draw_hold_constants(const input_source *d, sequence s);
+
 /* Gives one step new inputs, or changes a few of them. */
 void draw_again(input_source *d, sequence s, uint32_t step);
 

@@ -103,6 +103,11 @@ typedef struct {
     bool is_constant; /* an input that keeps its first value */
 } signal_info;
 
+static inline num held_to_bounds(const signal_info *input, num n)
+{
+    return input->bounded ? num_max(input->low, num_min(n, input->high)) : n;
+}
+
 typedef struct {
     wire_id wire;
     place where;
@@ -122,6 +127,7 @@ typedef struct {
     uint32_t model_signals; /* later ones belong to the contract */
     vec(assertion) assertions;
     place ignored_assertion; /* the first in a called node, or line 0 */
+    place first_guarantee;   /* or mode, in a contract that is read; or line 0 */
     uint32_t cyclic_signal;  /* the first that depends on itself within a step, or NO_SIGNAL */
     uint32_t longest_test;   /* beyond so many steps it may allow more than the model does; or 0 */
 

@@ -27,6 +27,8 @@ static uint32_t adopt_first(restyler *y)
 {
     flow_search *s = y->search;
     selection *x = y->selection;
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        draw_hold_constants(s->source, s->batch[lane]);
     trace_run(s->trace, s->batch, LANE_COUNT);
     lanes valid = s->trace->steps == y->test.length ? vec_last(&s->trace->valid) : 0;
     selection_profile(x, &y->requirements, valid);

@@ -1,10 +1,5 @@
 #include "mbt/dataflow/variants.h"
 
-static num held_to_bounds(const signal_info *input, num n)
-{
-    return input->bounded ? num_max(input->low, num_min(n, input->high)) : n;
-}
-
 static size_t step_bytes(const netlist *c)
 {
     return c->stimuli.count * sizeof(num);

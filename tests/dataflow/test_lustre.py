@@ -258,6 +258,28 @@ class Lustre(unittest.TestCase):
             "assume x = 2 or x = 7; guarantee x > 5 => y = x + 1; *)", "--cover", "condition")
         self.assertEqual({(row["x"], row["y"]) for row in rows}, {("2", ""), ("7", "8")})
 
+    def test_a_guarantee_that_is_not_checked_gets_a_note(self):
+        for header, body in ("node imported", ""), ("node", "let y = x; tel"):
+            Path(self.model).write_text(
+                f"{header} n(x : int) returns (y : int);\n(*@contract guarantee y >= 0; *) {body}")
+            status, _, notes = self.simulate("x,y\n-5,-5\n")
+            self.assertEqual(status, 0)
+            self.assertIn(":2:13: guarantees are not checked", notes)
+
+    def test_a_variable_cannot_have_the_name_of_its_nodes_constant(self):
+        Path(self.model).write_text(
+            "node n(x : int) returns (y : int); const a = 3; var a : int; let a = x; y = a; tel")
+        status, _, notes = self.simulate("x\n1\n")
+        self.assertEqual(status, 2)
+        self.assertIn("`a` is declared twice", notes)
+
+    def test_a_const_input_moves_to_its_extreme_in_a_test_of_several_steps(self):
+        model = ("node n(const c : subrange [-9, 9] of int; x : bool) returns (y : int);"
+                 "let y = if false -> pre x then c else 0; tel")
+        for style, extreme in ("min", "-9"), ("max", "9"):
+            rows, _ = self.suite_for(model, "--values", style)
+            self.assertEqual({row["c"] for row in rows}, {extreme})
+
     def test_claims_in_modes_and_imported_contracts_are_confirmed(self):
         Path(self.model).write_text(
             "contract c(i : int) returns (o : int); let mode m (require i > 0; ensure o = i;); tel"
