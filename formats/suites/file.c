@@ -101,8 +101,9 @@ uint32_t suite_file_place_row(suite_file *f, const datum *name, const datum *num
         index = add_test(f, read_name(f, name));
         name_add(f->pool, &f->named, 0, f->tests.items[index].name, index);
     }
-    if (!row.is_numbered && index == f->current)
-        row.number = f->last.number;
+    const filed_test *t = &f->tests.items[index];
+    if (!row.is_numbered && t->steps.count > 0)
+        row.number = vec_last(&t->steps).number;
     f->last = row;
     f->current = index;
     return index;

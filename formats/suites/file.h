@@ -16,7 +16,7 @@
 /* ---- Reading. Bad input unwinds with a place. ---- */
 
 typedef struct {
-    num number; /* its own, or else that of the row before it */
+    num number; /* its own, or else that of its test's row before it */
     bool is_numbered;
     place where;
     const void *content; /* as the reader for the model decoded it */

@@ -105,6 +105,9 @@ class NothingChecked(ModelTest):
     def test_a_name_that_looks_like_a_huge_number_is_kept(self) -> None:
         self.judge(PING, "test,gate\n1234e56,ping\n", OPEN, "test 1234e56")
 
+    def test_a_step_without_a_number_follows_the_last_one_of_its_test(self) -> None:
+        self.judge(PING, "test,step,gate\nA,1,ping\nB,1,ping\nA,,pong\nB,,pong\n", PASS)
+
     def test_a_lost_step_is_named(self) -> None:
         self.judge(PING, "step,gate\n1,ping\n2,pong\n5,ping\n6,pong\n", PASS, "has no step 3")
         by_time = self.sonde("simulate", PING, "-", stdin="step,gate\n10,ping\n20,pong\n")
