@@ -21,6 +21,14 @@ term system_is_at(const transition_system *sys, uint32_t location_index)
                    term_int(sys->terms, location_index));
 }
 
+term fires_or_overflows(term_store *ts, const move *m)
+{
+    term either = m->guard;
+    vec_each (past, &m->overflows)
+        either = term_or(ts, either, past->condition);
+    return either;
+}
+
 static void bind_updates(const transition_system *sys, substitution *s, const move *m)
 {
     substitution_clear(s);

@@ -108,9 +108,15 @@ static inline term system_variable(const transition_system *sys, uint32_t slot_i
     return sys->state.slots.items[slot_index].variable;
 }
 
+/* How many values a row of the gate has. The gate may be NO_INDEX. */
+static inline uint32_t gate_width(const transition_system *sys, uint32_t gate_index)
+{
+    return gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
+}
+
 static inline uint32_t move_parameter_count(const transition_system *sys, const move *m)
 {
-    return m->gate == NO_INDEX ? 0 : sys->gates.items[m->gate].parameters.slots.count;
+    return gate_width(sys, m->gate);
 }
 
 static inline const slot *move_parameters(const transition_system *sys, const move *m)
@@ -139,6 +145,14 @@ static inline const transition *move_part(const transition_system *sys, const mo
     return &sys->transitions.items[m->parts[i]];
 }
 
+static inline uint64_t move_weight(const transition_system *sys, const move *m)
+{
+    uint64_t weight = 1;
+    for (uint32_t i = 0; i < m->part_count; i++)
+        weight *= move_part(sys, m, i)->weight;
+    return weight;
+}
+
 /* Makes the moves from the transitions, and fills in the lists of locations and transitions. */
 void system_compose(transition_system *sys);
 
@@ -153,6 +167,9 @@ term declared_ranges(const problem *p);
 
 /* That a machine is at this location. */
 term system_is_at(const transition_system *sys, uint32_t location_index);
+
+/* The system may well take an input that overflows the model, so no test expects a refusal. */
+term fires_or_overflows(term_store *ts, const move *m);
 
 /* A formula about the state after a move, as one about the state before it. Clears `s`. */
 term system_before(const transition_system *sys, substitution *s, const move *m, term after);

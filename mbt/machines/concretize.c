@@ -133,13 +133,9 @@ static bool solve_row(concretizer *c, value *row)
 
 static bool sample_row(concretizer *c, value *row)
 {
-    const suite_request *r = c->request;
-    sample_request request = {.mode = SAMPLE_UNIFORM,
-                              .seed = rng_bits(&c->chooser.random),
-                              .has_range = r->has_range,
-                              .range_low = r->range_low,
-                              .range_high = r->range_high,
-                              .max_length = r->max_length};
+    sample_request request = sampling_for(c->request);
+    request.mode = SAMPLE_UNIFORM;
+    request.seed = rng_bits(&c->chooser.random);
     return choose_sampled(&c->path, &request, &c->course->memory, row);
 }
 
@@ -157,9 +153,7 @@ static bool solve_window(concretizer *c, const action_vec *path, uint32_t end)
     for (uint32_t i = c->course->path.count; i < end; i++) {
         if (!course_take(c->course, path->items[i], row))
             return false;
-        uint32_t gate_index = action_gate(sys, path->items[i]);
-        if (gate_index != NO_INDEX)
-            row += sys->gates.items[gate_index].parameters.slots.count;
+        row += gate_width(sys, action_gate(sys, path->items[i]));
     }
     return true;
 }
@@ -187,9 +181,7 @@ static void vary_window(concretizer *c, const action_vec *path, uint32_t start)
     work_quota quota = quota_of(c->pool->env, (uint64_t)VARYING_WORK * (end - start));
     vec(const value *) kept = {0};
     for (uint32_t i = start; i < end && !quota_is_spent(c->pool->env, quota); i++) {
-        const transition_system *sys = c->space->sys;
-        uint32_t gate_index = action_gate(sys, path->items[i]);
-        if (gate_index == NO_INDEX || sys->gates.items[gate_index].parameters.slots.count == 0)
+        if (gate_width(run->sys, action_gate(run->sys, path->items[i])) == 0)
             continue;
         kept.count = 0;
         vec_append(c->pool, &kept, run->rows.items + i, end - i);

@@ -9,13 +9,8 @@ enum { EAGERNESS = 1000 };
 
 course *course_new(pool *p, const transition_system *sys, const suite_request *request)
 {
-    sample_request sampling = {.seed = request->seed,
-                               .has_range = request->has_range,
-                               .range_low = request->range_low,
-                               .range_high = request->range_high,
-                               .max_length = request->max_length};
     course *c = pool_make(p, course);
-    *c = (course){p, sys, picker_in(p, sys, sampling), .memory = arena_in(p)};
+    *c = (course){p, sys, picker_in(p, sys, sampling_for(request)), .memory = arena_in(p)};
     return c;
 }
 
@@ -40,9 +35,7 @@ void course_cut(course *c, uint32_t count)
 
 static const value *copy_row(const transition_system *sys, action a, const value *row, arena *to)
 {
-    uint32_t gate_index = action_gate(sys, a);
-    uint32_t count =
-        gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
+    uint32_t count = gate_width(sys, action_gate(sys, a));
     value *copy = arena_array(to, value, count + 1);
     for (uint32_t i = 0; i < count; i++)
         copy[i] = value_copy(to, row[i]);
@@ -81,9 +74,8 @@ static uint64_t weight_of(const course *c, uint32_t index)
 {
     static const uint64_t likings[] = {1, 4, 4, 32};
     const move *m = &c->sys->moves.items[index];
-    uint64_t weight = c->taste ? likings[hash_mix(c->taste, index) >> 20 & 3] : 1;
-    for (uint32_t i = 0; i < m->part_count; i++)
-        weight *= move_part(c->sys, m, i)->weight;
+    uint64_t liking = c->taste ? likings[hash_mix(c->taste, index) >> 20 & 3] : 1;
+    uint64_t weight = liking * move_weight(c->sys, m);
     return c->is_eager && move_is_input(c->sys, m) ? weight * EAGERNESS : weight;
 }
 
@@ -112,7 +104,8 @@ static bool take_listed(course *c)
 bool course_wander(course *c)
 {
     c->moves.count = 0;
-    state_each_move(m, c->sys, course_state(c)) vec_push(c->pool, &c->moves, *m_index);
+    state_each_move (m, c->sys, course_state(c))
+        vec_push(c->pool, &c->moves, *m_index);
     return take_listed(c);
 }
 
@@ -123,7 +116,8 @@ void course_drain(course *c, uint32_t depth)
         return;
     for (uint32_t n = 0; n < MAX_OWED_STEPS && c->length < depth; n++) {
         c->moves.count = 0;
-        state_each_own_move(m, c->sys, course_state(c)) vec_push(c->pool, &c->moves, *m_index);
+        state_each_own_move (m, c->sys, course_state(c))
+            vec_push(c->pool, &c->moves, *m_index);
         if (!take_listed(c))
             break;
         if (!move_is_hidden(c->sys, &c->sys->moves.items[vec_last(&c->path).move]))

@@ -128,15 +128,6 @@ void draft_extend(generator *g)
 
 /* ---- Random walks ---- */
 
-static uint64_t move_weight(const generator *g, uint32_t index)
-{
-    const move *m = &g->sys->moves.items[index];
-    uint64_t weight = 1;
-    for (uint32_t i = 0; i < m->part_count; i++)
-        weight *= move_part(g->sys, m, i)->weight;
-    return weight;
-}
-
 /* One of the moves that can fire, by weight, or NO_INDEX. */
 static uint32_t draw_move(generator *g, index_vec *moves)
 {
@@ -144,7 +135,7 @@ static uint32_t draw_move(generator *g, index_vec *moves)
     uint64_t total = 0;
     region_moves(g->space, g->end, moves);
     vec_each (m, moves) {
-        uint64_t weight = move_weight(g, *m);
+        uint64_t weight = move_weight(g->sys, &g->sys->moves.items[*m]);
         if (weight == 0 || space_step(g->space, g->end, *m, TRUE_TERM) == NO_REGION)
             continue;
         total += weight;
@@ -195,25 +186,23 @@ static bool take_for_goal(generator *g, uint32_t move_index)
 bool draft_walk(generator *g)
 {
     index_vec moves = {0};
-    generator last_gain = {.end = NO_REGION};
+    draft_mark last_gain = {.end = NO_REGION};
     draft_start(g);
     for (;;) {
         while (take_for_goal(g, NO_INDEX))
-            last_gain = *g;
+            last_gain = draft_here(g);
         uint64_t work = g->env->budget.work;
         uint32_t m = g->length < g->request->depth ? draw_move(g, &moves) : NO_INDEX;
         space_bill(g->space, work);
         if (m == NO_INDEX || space_is_spent(g->space))
             break;
         if (take_for_goal(g, m))
-            last_gain = *g;
+            last_gain = draft_here(g);
         else
             try_action(g, action_move(m, TRUE_TERM));
     }
     vec_free(g->pool, &moves);
-    g->path.count = last_gain.path.count;
-    g->length = last_gain.length;
-    g->end = last_gain.end;
+    draft_rewind(g, last_gain);
     if (g->end != NO_REGION)
         drain(g);
     return g->end != NO_REGION;

@@ -35,6 +35,24 @@ typedef struct {
     bool is_closed; /* it ends in an unspecified input */
 } generator;
 
+/* A point in the draft, to which it can go back. */
+typedef struct {
+    uint32_t actions, length;
+    region_id end;
+} draft_mark;
+
+static inline draft_mark draft_here(const generator *g)
+{
+    return (draft_mark){g->path.count, g->length, g->end};
+}
+
+static inline void draft_rewind(generator *g, draft_mark mark)
+{
+    g->path.count = mark.actions;
+    g->length = mark.length;
+    g->end = mark.end;
+}
+
 void draft_start(generator *g);
 
 /* Searches on from the end of the draft, and appends what it finds. It fills in the request's

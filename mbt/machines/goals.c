@@ -72,15 +72,6 @@ static bool is_on_input(const transition_system *sys, const transition *t)
     return direction_of_gate(sys, t->gate) == GATE_INPUT;
 }
 
-/* The system may well take an input that overflows the model, so no test expects a refusal. */
-static term fires_or_overflows(term_store *ts, const move *m)
-{
-    term either = m->guard;
-    vec_each (past, &m->overflows)
-        either = term_or(ts, either, past->condition);
-    return either;
-}
-
 /* That the input is in range, that nothing takes it, and that the machine is not about to move on
  * by itself. `takers` are the transitions of other machines on the gate. */
 static term refusal(goal_maker *k, uint32_t at, uint32_t gate_index, const index_vec *takers)
@@ -116,15 +107,6 @@ static index_vec *other_takers(goal_maker *k, uint32_t machine_index)
 
 /* ---- Conditions of guards ---- */
 
-static bool reads_parameters(goal_maker *k, term t)
-{
-    support s = facts_support(k->space->facts, t);
-    for (uint32_t i = 0; i < s.count; i++)
-        if (!term_map_has(&k->space->slot_of, s.variables[i]))
-            return true;
-    return false;
-}
-
 /* The conjuncts of a formula that are about the state alone. */
 static term state_part(goal_maker *k, term formula)
 {
@@ -133,7 +115,7 @@ static term state_part(goal_maker *k, term formula)
     vec_push(k->scratch, &stack, formula);
     while (stack.count > 0) {
         term t = vec_pop(&stack);
-        if (!reads_parameters(k, t))
+        if (space_is_about_state(k->space, t))
             part = term_and(k->terms, part, t);
         else
             push_conjuncts(k->scratch, k->terms, t, &stack);
@@ -149,7 +131,7 @@ static bool add_ways_to_fail(goal_maker *k, const transition *t, term subject, t
                              const index_vec *takers)
 {
     const transition_system *sys = k->sys;
-    if (!is_on_input(sys, t) && !reads_parameters(k, subject)) {
+    if (!is_on_input(sys, t) && space_is_about_state(k->space, subject)) {
         goals_add_way(k->set, action_check(state_part(k, fails)));
         return false;
     }

@@ -5,6 +5,7 @@ full_sources += files(
   'course.c',
   'draft.c',
   'equivalence.c',
+  'exposure.c',
   'facts.c',
   'generate.c',
   'goals.c',

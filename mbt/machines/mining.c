@@ -74,15 +74,6 @@ static void add_order_atoms(miner *k, term_vec *atoms, const machine *owner)
             add_atom(k, atoms, term_le(k->terms, *x, *y));
 }
 
-static bool is_about_state(miner *k, term t)
-{
-    support s = facts_support(k->space->facts, t);
-    for (uint32_t i = 0; i < s.count; i++)
-        if (!term_map_has(&k->space->slot_of, s.variables[i]))
-            return false;
-    return true;
-}
-
 static void list_atoms(miner *k)
 {
     for (uint32_t i = 0; i < k->sys->machines.count; i++) {
@@ -95,7 +86,7 @@ static void list_atoms(miner *k)
     vec_each (t, &k->sys->transitions) {
         walker_add(&walk, t->guard);
         for (term part; (part = walker_next(&walk)) != NO_TERM;)
-            if (is_comparison(k->terms, part) && is_about_state(k, part))
+            if (is_comparison(k->terms, part) && space_is_about_state(k->space, part))
                 add_atom(k, &k->atoms[t->machine], part);
     }
 }

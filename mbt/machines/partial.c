@@ -130,8 +130,7 @@ void partial_step(follower *f, const partial_set *from, const step *taken, parti
             partial_add(f, *state, to, a);
             continue;
         }
-        state_each_move(m, f->sys, state->row)
-        {
+        state_each_move (m, f->sys, state->row) {
             if (m->gate == taken->gate)
                 partial_fire(f, *state, m, taken, to, a);
         }
@@ -142,8 +141,7 @@ void partial_close_under_hidden_moves(follower *f, partial_set *set, arena *a)
 {
     for (uint32_t i = 0; i < set->states.count; i++) {
         partial_state state = set->states.items[i];
-        state_each_own_move(m, f->sys, state.row)
-        {
+        state_each_own_move (m, f->sys, state.row) {
             if (move_is_hidden(f->sys, m))
                 partial_fire(f, state, m, NULL, set, a);
         }

@@ -73,11 +73,10 @@ static verdict follow_steps(replay *r, const test *t)
 verdict replay_run(replay *r, const test *t)
 {
     verdict result = follow_steps(r, t);
-    /* The state that refuses an input may be one that a confluent move has passed over. */
-    if (result == VERDICT_NOT_ALLOWED && t->steps.items[r->stopped_at].kind == STEP_UNSPECIFIED &&
-        r->tracker.sys->machines.count > 1) {
+    if (result == VERDICT_NOT_ALLOWED &&
+        refusal_may_be_lost(&t->steps.items[r->stopped_at], &r->layers.items[r->layer_count])) {
         uint32_t usual = r->tracker.exact_states;
-        r->tracker.exact_states = UINT32_MAX;
+        r->tracker.exact_states = ALL_STATES;
         result = follow_steps(r, t);
         r->tracker.exact_states = usual;
     }
@@ -107,8 +106,7 @@ static bool has_output_due(replay *r, const layer *l, const value *state)
 {
     tracker *t = &r->tracker;
     interpreter_load(t->interpreter, state);
-    state_each_own_move(m, t->sys, state)
-    {
+    state_each_own_move (m, t->sys, state) {
         bool is_hidden = move_is_hidden(t->sys, m);
         uncertainty why = {0};
         if (tracker_is_blocked(t, state, m, &why))
@@ -282,8 +280,7 @@ bool each_output(tracker *t, const layer *l, uint32_t limit, output_visitor visi
     bool is_all = true;
     for (uint32_t i = 0; i < l->count; i++) {
         const value *state = layer_state(t, l, i);
-        state_each_own_move(m, t->sys, state)
-        {
+        state_each_own_move (m, t->sys, state) {
             if (direction_of_gate(t->sys, m->gate) != GATE_OUTPUT)
                 continue;
             interpreter_load(t->interpreter, state);

@@ -120,6 +120,15 @@ answer space_check(space *sp, term formula)
     return check_facts(sp);
 }
 
+bool space_is_about_state(space *sp, term t)
+{
+    support s = facts_support(sp->facts, t);
+    for (uint32_t i = 0; i < s.count; i++)
+        if (!term_map_has(&sp->slot_of, s.variables[i]))
+            return false;
+    return true;
+}
+
 bool space_is_label(const space *sp, const transition *t, term operand)
 {
     while (kind_of(sp->terms, operand) == TERM_ITE) {

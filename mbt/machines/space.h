@@ -79,6 +79,9 @@ bool space_covers(space *sp, region_id outer, region_id inner);
 /* Whether a formula has a solution. It is left in `facts`. */
 answer space_check(space *sp, term formula);
 
+/* Whether a term reads only the state, and no parameter. */
+bool space_is_about_state(space *sp, term t);
+
 /* Whether a term is a variable, of the state or of the transition's gate, that holds a label, or is
  * a choice of those. The order of labels means nothing, so comparisons of them have no edges and no
  * near misses. */

@@ -298,9 +298,9 @@ const index_vec *stepper_fireable(stepper *s)
     for (uint32_t i = 0; i < present(s)->count; i++) {
         const value *state = stepper_state(s, i);
         interpreter_load(s->tracker.interpreter, state);
-        state_each_move(m, s->sys, state) if (!move_is_hidden(s->sys, m) &&
-                                              tracker_can_fire(&s->tracker, state, m, &unsure))
-            vec_push(s->pool, &s->fireable, m->parts[0]);
+        state_each_move (m, s->sys, state)
+            if (!move_is_hidden(s->sys, m) && tracker_can_fire(&s->tracker, state, m, &unsure))
+                vec_push(s->pool, &s->fireable, m->parts[0]);
     }
     if (s->fireable.count > 1)
         s->fireable.count = sort_unique(s->fireable.items, s->fireable.count);

@@ -72,6 +72,16 @@ typedef struct {
     num epsilon;         /* how close to come to a strict bound on a real; likewise */
 } suite_request;
 
+/* With the request's seed, and its bounds for the parameters that lack them. */
+static inline sample_request sampling_for(const suite_request *request)
+{
+    return (sample_request){.seed = request->seed,
+                            .has_range = request->has_range,
+                            .range_low = request->range_low,
+                            .range_high = request->range_high,
+                            .max_length = request->max_length};
+}
+
 /* Makes tests, and gives each goal its status. A limit on time or work only ends it early. */
 suite suite_generate(pool *p, goal_set *goals, const suite_request *request);
 

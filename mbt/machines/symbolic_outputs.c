@@ -84,16 +84,50 @@ static void free_parameters(symbolic_run *r, step *s, const move *m, term guard)
     }
 }
 
+static void start_step(symbolic_run *r, const step *s)
+{
+    const transition_system *sys = r->space->sys;
+    r->parameters.count = 0;
+    vec_reserve(r->pool, &r->parameters, 1);
+    for (uint32_t i = 0; i < gate_width(sys, s->gate); i++) {
+        sort of = sort_of(r->terms, sys->gates.items[s->gate].parameters.slots.items[i].variable);
+        vec_push(r->pool, &r->parameters, value_to_term(r->terms, of, s->row[i]));
+    }
+}
+
+/* That the input is in range, and that no move from the present locations takes it. */
+static term is_refused(const symbolic_run *r, uint32_t gate_index)
+{
+    const transition_system *sys = r->space->sys;
+    term refused = declared_ranges(&sys->gates.items[gate_index].parameters);
+    vec_each (owner, &sys->machines) {
+        num at = term_number_value(r->terms, r->state.items[owner->slot]);
+        vec_each (index, &sys->locations.items[at.top].moves) {
+            const move *m = &sys->moves.items[*index];
+            if (m->gate == gate_index)
+                refused = term_and(r->terms, refused,
+                                   term_not(r->terms, fires_or_overflows(r->terms, m)));
+        }
+    }
+    return refused;
+}
+
+/* Whether an input is unspecified may depend on what the system chose, too. */
+static void take_refusal(symbolic_run *r, step *s)
+{
+    term refused = is_refused(r, s->gate);
+    term with_example = at_step(r, &(move){.gate = s->gate}, r->parameters.items, refused);
+    if (facts_support(r->space->facts, with_example).count == 0)
+        return;
+    term condition = as_seen(r, term_and(r->terms, r->pending, at_step(r, NULL, NULL, refused)));
+    s->condition = condition == TRUE_TERM ? NO_TERM : condition;
+}
+
 static void take_step(symbolic_run *r, step *s)
 {
     term_store *ts = r->terms;
     const transition_system *sys = r->space->sys;
     const move *m = &sys->moves.items[s->move];
-    r->parameters.count = 0;
-    vec_reserve(r->pool, &r->parameters, 1);
-    for (uint32_t i = 0; i < move_parameter_count(sys, m); i++)
-        vec_push(r->pool, &r->parameters,
-                 value_to_term(ts, sort_of(ts, move_parameters(sys, m)[i].variable), s->row[i]));
     term guard = at_step(r, m, NULL, m->guard);
     free_parameters(r, s, m, guard);
     term settled = at_step(r, m, r->parameters.items, m->guard);
@@ -122,7 +156,10 @@ void add_symbolic_outputs(space *sp, suite *s, test *t)
             r.hidden_count++;
         else
             r.visible_count++;
-        if (next->move != NO_INDEX)
+        start_step(&r, next);
+        if (next->move == NO_INDEX)
+            take_refusal(&r, next);
+        else
             take_step(&r, next);
     }
     pool_free(r.pool);

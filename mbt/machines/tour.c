@@ -55,14 +55,12 @@ static bool add_leg(tour *t, const bool *banned, uint32_t *reached)
 static bool add_open_leg(tour *t, const bool *banned)
 {
     generator *g = t->generator;
-    generator before = *g;
+    draft_mark before = draft_here(g);
     for (uint32_t reached; add_leg(t, banned, &reached);) {
         if (draft_can_go_on(g))
             return true;
         vec_push(g->pool, &t->deferred, reached);
-        g->path.count = before.path.count;
-        g->length = before.length;
-        g->end = before.end;
+        draft_rewind(g, before);
     }
     return false;
 }

@@ -123,9 +123,7 @@ static uint32_t add_outcome(tracker *t, const value *state, layer_edge edge, lay
     edge.to = add_state(t, to);
     if (!t->keeps_edges || edge.to == NO_INDEX)
         return edge.to;
-    uint32_t gate_index = action_gate(t->sys, edge.action);
-    uint32_t count =
-        gate_index == NO_INDEX ? 0 : t->sys->gates.items[gate_index].parameters.slots.count;
+    uint32_t count = gate_width(t->sys, action_gate(t->sys, edge.action));
     value *row = arena_array(&to->memory, value, count);
     for (uint32_t i = 0; i < count; i++)
         row[i] = value_copy(&to->memory, edge.row[i]);
@@ -194,6 +192,7 @@ static bool take_confluent_move(tracker *t, uint32_t from, layer *l)
     if (end == from)
         return false;
     t->only_successor.items[from] = successor;
+    l->is_reduced = true;
     return true;
 }
 
@@ -211,8 +210,7 @@ static void close_under_hidden_moves(tracker *t, hints next, layer *l)
                 continue;
         }
         bool is_loaded = reduces;
-        state_each_own_move(m, t->sys, t->state.items)
-        {
+        state_each_own_move (m, t->sys, t->state.items) {
             if (!move_is_hidden(t->sys, m))
                 continue;
             if (!is_loaded)
@@ -232,7 +230,7 @@ static void empty_layer(tracker *t, layer *l)
         l->memory = arena_in(t->pool);
     arena_clear(&l->memory);
     l->count = l->cells.count = l->edges.count = l->partial.states.count = 0;
-    l->partial.is_full = false;
+    l->partial.is_full = l->is_reduced = false;
     l->doubt = (uncertainty){0};
     if (t->seen.count > 0)
         map_free(t->pool, &t->seen);
@@ -255,8 +253,7 @@ void tracker_listen(tracker *t, const value *state, uint32_t max_edges, layer *t
     for (uint32_t i = 0; i < to->count && !doubt_remains(to->doubt); i++) {
         memcpy(t->state.items, layer_state(t, to, i), t->state.count * sizeof(value));
         interpreter_load(t->interpreter, t->state.items);
-        state_each_own_move(m, t->sys, t->state.items)
-        {
+        state_each_own_move (m, t->sys, t->state.items) {
             const transition *first = move_part(t->sys, m, 0);
             bool changes_nothing =
                 m->part_count == 1 && first->source == first->target && first->updates.count == 0;
@@ -298,8 +295,7 @@ bool tracker_is_blocked(tracker *t, const value *state, const move *m, uncertain
 static bool is_quiescent(tracker *t, const value *state, uncertainty *why)
 {
     uncertainty all = {0};
-    state_each_own_move(m, t->sys, state)
-    {
+    state_each_own_move (m, t->sys, state) {
         uncertainty own = {0};
         if (!tracker_is_blocked(t, state, m, &own) && !doubt_remains(own))
             return false;
@@ -322,8 +318,7 @@ static void keep_silent(tracker *t, const value *state, uint32_t index, layer *t
 
 static void take_oversized(tracker *t, const value *state, const step *taken, layer *to)
 {
-    state_each_move(m, t->sys, state)
-    {
+    state_each_move (m, t->sys, state) {
         overflow cause = {taken->oversized->name, m->parts[0], .condition = TRUE_TERM};
         if (m->gate == taken->gate)
             go_past_bound(t, state, m, taken, cause, to);
@@ -378,6 +373,7 @@ void tracker_step(tracker *t, const layer *from, const step *taken, hints next, 
 {
     empty_layer(t, to);
     to->doubt.is_cut_short = from->doubt.is_cut_short;
+    to->is_reduced = from->is_reduced;
     partial_step(&t->follower, &from->partial, taken, &to->partial, &to->memory);
     for (uint32_t i = 0; i < from->count; i++)
         step_from(t, layer_state(t, from, i), i, taken, to);

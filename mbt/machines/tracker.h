@@ -37,7 +37,17 @@ typedef struct {
     arena memory;
     partial_set partial;
     uncertainty doubt;
+    bool is_reduced; /* it or an earlier layer has taken a confluent move in place of others */
 } layer;
+
+/* Whether the layer after a step may be empty only because the state that refuses the input was
+ * left out. The steps must then be followed again with ALL_STATES. */
+static inline bool refusal_may_be_lost(const step *taken, const layer *after)
+{
+    return taken->kind == STEP_UNSPECIFIED && after->count == 0 && after->is_reduced;
+}
+
+#define ALL_STATES UINT32_MAX /* for `exact_states` */
 
 /* Hidden steps whose rows are worth trying where not all can be. */
 typedef struct {

@@ -174,8 +174,7 @@ static void try_value(concrete_search *c, const value *state, value parameter, u
         interpreter_give(c->it, i, &parameter);
         note_reached(c, state, (action){NO_INDEX, i, TRUE_TERM}, depth);
     }
-    state_each_move(m, sys, state)
-    {
+    state_each_move (m, sys, state) {
         if (!model_holds(c->it->values, m->guard))
             continue;
         value after[4 * TOY_MACHINES];

@@ -47,6 +47,20 @@ machine M {
   end: c -> d on done when total == 15
 }
 """
+WAKING = """
+machine A { input g  initial a0  wake: a0 -> a1  take: a1 -> a1 on g }
+machine B {
+  var n: int = 0
+  input g, h, k  output show(x: int)
+  initial s
+  put:   s -> b0 on h do n = n + 1
+  first: b0 -> b0 on g
+  rest:  b0 -> b1
+  ask:   b1 -> b2 on k
+  tell:  b2 -> s on show(n)
+}
+system S = A | B
+"""
 
 
 class Faults(unittest.TestCase):
@@ -112,6 +126,26 @@ class Faults(unittest.TestCase):
         _, survivors, judged = self.score(self.model(UNREAD), "--faults")
         self.assertIn("3 proved equivalent", judged)
         self.assertNotIn("unread", str(survivors))
+
+    def test_a_refusal_between_hidden_steps_exposes_only_faults_that_take_the_input(self):
+        def survivors(log):
+            rows = records(run("mutate", self.model(WAKING), "-", stdin=log)[1])
+            return {(row["transition"], row["fault"]) for row in rows}
+
+        log = '{"gate": "h"}\n'
+        exposed = survivors(log) - survivors(log + '{"gate": "g", "unspecified": true}\n')
+        self.assertEqual(exposed, {("B.rest", "when false"), ("B.rest", "-> b0")})
+
+    def test_an_unspecified_input_that_depends_on_a_chosen_value_has_a_condition(self):
+        model = self.model("""machine M { var n: int in 0..9 = 0
+            output challenge(c: int in 0..9)  input answer(a: int in 0..9)  initial s
+            ask: s -> t on challenge(c) do n = c
+            ok:  t -> u on answer(a) when a == n }""")
+        tests = records(run("tests", model, "--unspecified", "--values", "min")[1])
+        conditions = {len(t["steps"]): t["steps"][-1].get("condition") for t in tests
+                      if t["steps"][-1].get("unspecified")}
+        self.assertEqual((conditions[1], conditions[3]), (None, None))
+        self.assertIn("step1.c", conditions[2])
 
     def test_faults_keeps_to_max_steps(self):
         out = run("tests", ACCOUNT, "--faults", "--max-steps", "30")[1]

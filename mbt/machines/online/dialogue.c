@@ -56,8 +56,7 @@ bool layer_may_output(tracker *t, const layer *l)
     for (uint32_t i = 0; i < l->count; i++) {
         const value *state = layer_state(t, l, i);
         bool is_loaded = false;
-        state_each_own_move(m, t->sys, state)
-        {
+        state_each_own_move (m, t->sys, state) {
             if (move_is_hidden(t->sys, m))
                 continue;
             if (!is_loaded)

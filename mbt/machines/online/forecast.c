@@ -52,8 +52,7 @@ static void add_changes(forecaster *f, const value *before, const value *after)
 
 static bool may_overflow(tracker *t, const value *state)
 {
-    state_each_own_move(m, t->sys, state)
-    {
+    state_each_own_move (m, t->sys, state) {
         if (tracker_find_overflow(t, state, m).overflow.variable)
             return true;
     }
@@ -63,8 +62,7 @@ static bool may_overflow(tracker *t, const value *state)
 /* The interpreter is left with its row. */
 static uint32_t first_own_move(tracker *t, const value *state)
 {
-    state_each_own_move(m, t->sys, state)
-    {
+    state_each_own_move (m, t->sys, state) {
         interpreter_open(t->interpreter, m);
         if (interpreter_next(t->interpreter))
             return *m_index;

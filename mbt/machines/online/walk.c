@@ -49,10 +49,7 @@ online_walker *online_walker_new(forecaster *f, const goal_set *goals, const sui
                          goals->sys,
                          goals,
                          rng_seeded(request->seed, 1),
-                         {.has_range = request->has_range,
-                          .range_low = request->range_low,
-                          .range_high = request->range_high,
-                          .max_length = request->max_length},
+                         sampling_for(request),
                          pool_array(p, sampler *, goals->sys->gates.count + 1),
                          pool_array(p, uint32_t, goals->goals.count + 1),
                          .drawn = arena_in(p)};
@@ -203,8 +200,7 @@ static void list_moves(online_walker *w, const value *state)
 {
     w->state = state;
     w->moves.count = 0;
-    state_each_move(m, w->sys, state)
-    {
+    state_each_move (m, w->sys, state) {
         if (move_is_input(w->sys, m))
             vec_push(w->dialogue->pool, &w->moves, *m_index);
     }
