@@ -51,6 +51,7 @@ subdir('mbt')
 subdir('formats')
 subdir('instances')
 subdir('script')
+subdir('tune')
 subdir('commands')
 subdir('api')
 

@@ -55,6 +55,11 @@ file_store *files_new(pool *p, const char *main_name, file_loader load, void *us
     return store;
 }
 
+file_store *files_for_another(pool *p, const file_store *like, const char *main_name)
+{
+    return like ? files_new(p, main_name, like->load, like->user) : NULL;
+}
+
 static loaded_file *new_loaded_file(file_store *store, const char *name)
 {
     loaded_file *file = pool_make(store->pool, loaded_file);

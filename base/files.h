@@ -29,6 +29,9 @@ typedef struct file_store file_store;
 /* For a text that has this name, or none. Its pool must outlast every place in its files. */
 file_store *files_new(pool *p, const char *main_name, file_loader load, void *user);
 
+/* An empty store with the same loader, for a text of another name; null for null. */
+file_store *files_for_another(pool *p, const file_store *like, const char *main_name);
+
 /* A store with the same files and no loader; null for null. It only reads `from`. */
 file_store *files_copy(pool *p, const file_store *from);
 

@@ -18,6 +18,7 @@ import scaling
 import schemas
 import shrinking
 import tiny
+import tuning
 from common import (BENCH, BUILD, PROGRAMS, SONDE, Failure, best_of_three, measure, print_table,
                     problem_files)
 
@@ -115,6 +116,10 @@ def parse_arguments() -> argparse.Namespace:
     one.add_argument("python", nargs="?", default=sys.executable, help="one that has Hypothesis")
     one.add_argument("--seeds", type=int, default=shrinking.SEEDS, metavar="N")
     one.add_argument("--examples", type=int, default=shrinking.EXAMPLES, metavar="N")
+    one = names.add_parser("tune", help="what `tune` gains on held-out files and mutants")
+    one.add_argument("folders", type=Path, nargs="+", help="of scripts or Lustre models; or models")
+    one.add_argument("--seeds", type=int, nargs="+", default=[0], metavar="N")
+    one.add_argument("--work", metavar="TICKS")
     one = names.add_parser("rounds", help="time and memory over many pushes and pops")
     one.add_argument("count", type=int, nargs="?", default=1000000)
     one = names.add_parser("overrun", help="by how much time limits are overrun on folders")
@@ -150,6 +155,8 @@ def main() -> None:
         schemas.report(arguments.folder, arguments.schema, arguments.values)
     if arguments.name == "shrinking":
         shrinking.report(arguments.python, arguments.seeds, arguments.examples)
+    if arguments.name == "tune":
+        tuning.report(arguments.folders, arguments.seeds, arguments.work)
     if arguments.name == "rounds":
         report_rounds(arguments.count)
     if arguments.name == "overrun":

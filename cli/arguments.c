@@ -83,6 +83,7 @@ static char *const *read_flag(session *s, char *const *at)
 
 void read_arguments(session *s, char *const *arguments, bool speaks_z3)
 {
+    static const flag further_file = {FURTHER_FILE, NULL, NULL};
     bool flags_ended = false;
     bool takes_command = s->command == command_named("run");
     for (char *const *at = arguments; *at; at++) {
@@ -95,7 +96,10 @@ void read_arguments(session *s, char *const *arguments, bool speaks_z3)
             continue;
         if (takes_command && s->operand_count == MAX_OPERANDS && (*at)[0] != '-')
             break;
-        if (flags_ended || (*at)[0] != '-' || (*at)[1] == 0)
+        bool is_operand = flags_ended || (*at)[0] != '-' || (*at)[1] == 0;
+        if (is_operand && s->operand_count > 0 && s->command == command_named("tune"))
+            give(s, &further_file, *at);
+        else if (is_operand)
             add_file_operand(s, *at, NULL);
         else if (strcmp(*at, "--") == 0)
             flags_ended = true;

@@ -22,6 +22,9 @@ enum { OUTPUT_BLOCK = 1 << 16 };
 /* The flag under which each of Z3's arguments of this form is kept, whole. */
 #define Z3_PARAMETER "name=value"
 
+/* Likewise for the operands of `tune` after the first, which it asks the loader for. */
+#define FURTHER_FILE "FILE..."
+
 /* A text that a command reads. */
 typedef struct session_operand {
     const char *file_name; /* or null */

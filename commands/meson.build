@@ -21,3 +21,4 @@ full_sources += files(
 subdir('models')
 subdir('run')
 subdir('schemas')
+subdir('tune')

@@ -225,6 +225,11 @@ static void check(script *s)
                     s->gap_line);
     }
     s->checked = true;
+    if (s->request->checked) {
+        bool has_optima = s->optima && s->settings.priority != PRIORITY_PARETO;
+        s->request->checked(s->request->user, s->answer, s->optima,
+                            has_optima ? s->problem.objectives.count : 0);
+    }
     text_add(&s->out, s->answer == ANSWER_SAT     ? "sat\n"
                       : s->answer == ANSWER_UNSAT ? "unsat\n"
                                                   : "unknown\n");

@@ -290,6 +290,10 @@ static void recover(script *s)
 {
     const failure *f = &s->env->failure;
     smtlib_reader *r = s->reader;
+    if (s->request->unwinds_at_error)
+        env_fail_at(s->env, f->kind,
+                    f->where.line || f->kind >= FAILURE_LIMIT ? f->where : r->lexer.token.where,
+                    "%s", f->message);
     reader_abandon_command(r);
     follow_reader(s);
     if (leaves_gap(s, f))

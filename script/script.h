@@ -9,10 +9,13 @@ typedef struct {
     byte_source input;
     /* Replies are written before each read and each check, so none is ever held back. */
     void (*write)(void *user, const char *bytes, size_t length);
+    /* If not null, hears of each check, and of its optima unless other ones would be right too. */
+    void (*checked)(void *user, answer found, const optimum *optima, uint32_t count);
     void *user;
 
     script_settings settings; /* at the start, and after each `reset` */
     bool final_model;         /* writes the model of the last check at the end */
+    bool unwinds_at_error;    /* in place of a reply */
 } script_request;
 
 typedef enum {

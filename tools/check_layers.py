@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 LAYERS = """include base terms checkers analysis sat theories smt opt sampler query mbt formats
-    instances script commands api cli""".split()
+    instances script tune commands api cli""".split()
 BANS = {
     "formats": "sat theories smt opt sampler query".split(),  # it solves nothing
+    "tune": LAYERS[2:LAYERS.index("tune")],  # it knows nothing of what it runs
     "cli": "analysis sat theories smt opt sampler query mbt".split(),  # it decides nothing
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')

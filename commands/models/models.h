@@ -47,6 +47,11 @@ void note_suite_totals(session *s, const suite_summary *sum);
 
 exit_status status_of_verdict(suite_verdict v);
 
+/* ---- tests.c: what the flags of `tests` ask for, but for the seed and the oracle ---- */
+
+suite_request session_suite_request(session *s);
+flow_request session_flow_request(session *s);
+
 /* ---- machine.c ---- */
 
 machine_file *session_machines(session *s);

@@ -20,7 +20,7 @@ static void note_goal_counts(session *s, const suite_summary *sum, uint32_t dept
 
 /* ---- Machines ---- */
 
-static suite_request read_request(session *s)
+suite_request session_suite_request(session *s)
 {
     suite_request r = {.tour = flag_given(s, "--tour"), .has_range = true};
     r.strategy = (strategy)flag_choice(
@@ -82,7 +82,7 @@ static suite_verdict report_machine_suite(session *s, const suite *made, const g
 
 static suite_verdict make_machine_suite(session *s)
 {
-    suite_request request = read_request(s);
+    suite_request request = session_suite_request(s);
     row_style style = session_row_style(s);
     machine_file *file = session_machines(s);
     goal_set *goals = session_goals(s, file, 0);
@@ -123,7 +123,7 @@ static void show_progress(void *s, uint64_t done, uint64_t total, const char *un
     progress(s, done, total, unit);
 }
 
-static flow_request read_flow_request(session *s)
+flow_request session_flow_request(session *s)
 {
     static const char *const styles[] = {"mixed", "min", "max", "boundary", "random", NULL};
     const char *style = flag_text(s, "--values");
@@ -175,7 +175,7 @@ static suite_verdict report_lustre_suite(session *s, const netlist *c, const flo
 
 static suite_verdict make_lustre_suite(session *s)
 {
-    flow_request request = read_flow_request(s);
+    flow_request request = session_flow_request(s);
     lustre_model *m = session_lustre(s);
     request.oracle = m->oracle;
     request.seed = session_seed(s);

@@ -2,8 +2,7 @@
 
 enum { SAMPLES = 48, MAX_PICKS = 4 };
 
-/* Of every ten values, so many are edges and so many are reused. */
-enum { EDGES_IN_TEN = 3, REUSED_IN_TEN = 2 };
+typedef enum { PICK_EDGE, PICK_REUSED, PICK_SAMPLED } pick_kind;
 
 picker picker_in(pool *p, const transition_system *sys, sample_request sampling)
 {
@@ -80,21 +79,32 @@ static value reused_value(picker *k, const parameter_pick *p)
     return chosen ? *chosen : sampled_value(k, p);
 }
 
-static value pick_integer(picker *k, const parameter_pick *p, uint64_t chance)
+static value pick_integer(picker *k, const parameter_pick *p, pick_kind kind)
 {
     interval piece = p->allowed.items[rng_below(&k->random, p->allowed.count)];
     bool has_low = piece.low_end != END_INFINITE, has_high = piece.high_end != END_INFINITE;
     value edge =
         value_number(has_low && (!has_high || rng_flip(&k->random)) ? piece.low : piece.high);
-    if (chance < EDGES_IN_TEN && (has_low || has_high))
+    if (kind == PICK_EDGE && (has_low || has_high))
         return edge;
-    value v = chance < EDGES_IN_TEN + REUSED_IN_TEN ? reused_value(k, p) : sampled_value(k, p);
+    value v = kind != PICK_SAMPLED ? reused_value(k, p) : sampled_value(k, p);
     if (is_allowed(p, v.number))
         return v;
     uint64_t count = integers_count(p->allowed);
     if (count == UINT64_MAX)
         return edge;
     return value_number(num_of(integers_member(p->allowed, rng_below(&k->random, count))));
+}
+
+static pick_kind draw_pick_kind(picker *k)
+{
+    const options *o = &k->pool->env->options;
+    int32_t chance = (int32_t)rng_below(&k->random, 10);
+    if (k->repeats_values && rng_below(&k->random, 4) > 0)
+        return PICK_REUSED;
+    if (chance < o->walk_edges)
+        return PICK_EDGE;
+    return chance < o->walk_edges + o->walk_reuse ? PICK_REUSED : PICK_SAMPLED;
 }
 
 static value pick_value(picker *k, const parameter_pick *p)
@@ -108,15 +118,12 @@ static value pick_value(picker *k, const parameter_pick *p)
                            integers_member(p->allowed, rng_below(&k->random, count)));
     if (p->sort == SORT_BOOL)
         return value_bool(rng_flip(&k->random));
-    uint64_t chance = rng_below(&k->random, 10);
-    if (k->repeats_values && rng_below(&k->random, 4) > 0)
-        chance = EDGES_IN_TEN;
+    pick_kind kind = draw_pick_kind(k);
     if (p->sort == SORT_INT)
-        return pick_integer(k, p, chance);
-    if (chance < EDGES_IN_TEN && reader->named.count > 0)
+        return pick_integer(k, p, kind);
+    if (kind == PICK_EDGE && reader->named.count > 0)
         return reader->named.items[rng_below(&k->random, reader->named.count)];
-    bool reuses = chance >= EDGES_IN_TEN && chance < EDGES_IN_TEN + REUSED_IN_TEN;
-    return reuses ? reused_value(k, p) : sampled_value(k, p);
+    return kind == PICK_REUSED ? reused_value(k, p) : sampled_value(k, p);
 }
 
 /* A dead end after the first parameter says nothing about other picks. */

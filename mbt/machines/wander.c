@@ -82,7 +82,7 @@ void wander_for_goals(generator *g)
 /* ---- Walks for variety. A test that ends at its goal seldom shows what the last steps did. ----
  */
 
-enum { STEPS_FOR_A_TRANSITION = 30, MAX_VARIED_STEPS = 2000, MAX_VARIED_WALK = 50 };
+enum { STEPS_FOR_A_TRANSITION = 30, MAX_VARIED_STEPS = 2000 };
 
 enum { VARIETY_SHARE = 10 /* ticks for each of the option `search-visits` */ };
 
@@ -102,7 +102,8 @@ static bool note_triples(generator *g, map *seen)
 static void take_varied_walk(generator *g, work_quota quota)
 {
     course *c = g->course;
-    uint32_t depth = g->request->depth < MAX_VARIED_WALK ? g->request->depth : MAX_VARIED_WALK;
+    uint32_t longest = (uint32_t)g->env->options.walk_length;
+    uint32_t depth = g->request->depth < longest ? g->request->depth : longest;
     course_start(c);
     c->taste = rng_bits(&g->random);
     while (c->length < depth - depth / 5 && !quota_is_spent(g->env, quota) && course_wander(c))

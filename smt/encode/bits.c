@@ -55,6 +55,7 @@ const net *encode_bus(engine *e, term t)
 {
     blaster *b = &bits_of(e)->blaster;
     const net *bus = blast(b, t);
+    e->env->counters.bits_buses++;
     vec_each (foreign, &b->foreign) {
         if (sort_of(e->terms, *foreign) == SORT_BOOL)
             bind_formula(e, *foreign, *blast(b, *foreign));

@@ -26,6 +26,8 @@ void fuzz_machines(trial *t)
         t->answered = try_command(t, &model_file, NULL, "draw").status == STATUS_DONE;
         return;
     }
+    if (rng_below(&t->random, 16) == 0)
+        try_command(t, &model_file, NULL, "tune --max-steps 9");
     const char *goals = trial_pick(t, "|--cover states|--cover pairs|--cover mcdc|--cover boundary|"
                                       "--unspecified|--purpose p");
     const char *path = trial_pick(t, "||--strategy shortest|--strategy random|--tour|--depth 3|"
@@ -44,6 +46,8 @@ void fuzz_lustre(trial *t)
     text_format(&flags, "--oracle %s", trial_pick(t, "outputs|all"));
     text_format(&flags, " --cover %s",
                 trial_pick(t, "branch|decision|condition|mcdc|observable-mcdc"));
+    if (rng_below(&t->random, 16) == 0)
+        try_command(t, &model_file, NULL, "tune --depth 2 --option lustre.patience=1");
     /* With its usual patience, random simulation would use up the work before the solver starts. */
     const char *search =
         trial_pick(t, "--depth 2|--depth 4|--depth 3 --max-steps 6|--depth 2 --faults");

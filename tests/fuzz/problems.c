@@ -156,6 +156,9 @@ void fuzz_smtlib(trial *t)
         ask_for_data(t, &script);
         return;
     }
+    if (rng_below(&t->random, 16) == 0)
+        trial_expect(t, !strstr(try_command(t, &script, NULL, "tune").notes, "WRONG ANSWER"),
+                     "the settings of a race agree");
     /* A script tells the reason for an `unknown` only when it is asked. */
     text asking = text_in(t->pool);
     text_add_bytes(&asking, t->input.bytes, t->input.length);

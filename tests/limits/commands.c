@@ -168,6 +168,10 @@ static const command_line lines[] = {
     {"simulate " ALARM " " FILES "alarm.csv --cover observable-mcdc"},
     {"mutate " ALARM " " FILES "alarm.csv --seed 1"},
     {"simulate " FILES "kind2.lus " FILES "kind2.csv"},
+    {"tune --work 5000 --option sat.turn=7 --files " FILES "importer.sonde," FILES "goals.smt2",
+     "(declare-const x Int) (assert (< 2 x 4)) (check-sat)", .judge = ""},
+    {"tune --work 100000 --depth 2 --option sat.turn=7",
+     "machine m { input a(n: int in 0..3) initial s t: s -> s on a(n) when n < 2 }", .judge = ""},
 };
 
 enum { MAX_WORDS = 24, TEXT_SIZE = 1 << 14 };

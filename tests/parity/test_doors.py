@@ -35,7 +35,7 @@ QUESTIONS = {
     "invalid": ("invalid", {}),
     "enumerate": ("enumerate", {"n": MOST_ROWS}),
 }
-SEEDED_COMMANDS = ("solve", "sample", "fill", "cover", "tests", "mutate")
+SEEDED_COMMANDS = ("solve", "sample", "fill", "cover", "tests", "mutate", "tune")
 
 
 # ---- Examples ----
@@ -317,6 +317,10 @@ class Doors(unittest.TestCase):
             self.compare_runs(name, ["text"], "mutate", suite)
             if not name.endswith(".lus"):
                 self.compare_runs(name, ["text"], "draw", suite)
+
+    def test_tuned_flags(self):
+        self.compare_runs("sum.smt2", ["text"], "tune", work=300000)
+        self.compare_runs("vending.sonde", ["text"], "tune", work=30000000, format="jsonl")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+full_sources += files('subjects.c', 'suites.c', 'tune.c', 'verdict.c')

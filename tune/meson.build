@@ -1,0 +1,1 @@
+full_sources += files('knobs.c', 'racing.c', 'runs.c', 'tune.c')
