@@ -12,6 +12,8 @@ BANS = {
     "tune": LAYERS[2:LAYERS.index("tune")],  # it knows nothing of what it runs
     "cli": "analysis sat theories smt opt sampler query mbt".split(),  # it decides nothing
 }
+# The builders of bit-vectors rewrite, so their assertions call a checker.
+EXCEPTIONS = {"terms/build_bits.c": "checkers/formulas/formulas.h"}
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
 
@@ -22,13 +24,13 @@ def faults(root: Path) -> list[str]:
         for path in sorted((root / layer).rglob("*")):
             if path.suffix not in (".c", ".h", ".def"):
                 continue
+            name = path.relative_to(root).as_posix()
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 match = INCLUDE.match(line)
-                if not match or match[1] == "sonde.h":
+                if not match or match[1] in ("sonde.h", EXCEPTIONS.get(name)):
                     continue
                 if match[1].split("/")[0] not in allowed or ".." in match[1]:
-                    place = f"{path.relative_to(root)}:{number}"
-                    found.append(f"{place}: {layer}/ may not include {match[1]}")
+                    found.append(f"{name}:{number}: {layer}/ may not include {match[1]}")
     return found
 
 
