@@ -7,6 +7,7 @@ full_sources += files(
   'flags.c',
   'given_rows.c',
   'input.c',
+  'logs.c',
   'partial_rows.c',
   'questions.c',
   'rows.c',

@@ -7,4 +7,3 @@ full_sources += files(
   'settings.c',
   'tactics.c',
 )
-full_sources += files('../commands/logs.c')
