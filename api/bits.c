@@ -17,7 +17,7 @@ sonde_term sonde_bits_var(sonde *s, const char *name, size_t width)
 
 sonde_term sonde_bits(sonde *s, uint64_t n, size_t width)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     uint32_t bits = require_width(s, width);
     if (bits < 64 && n >> bits != 0)
         api_fail(s, "%llu does not fit into %u bit%s", (unsigned long long)n, bits,
@@ -27,7 +27,7 @@ sonde_term sonde_bits(sonde *s, uint64_t n, size_t width)
 
 size_t sonde_width(sonde *s, sonde_term bits)
 {
-    RETURN_ON_FAILURE(s, 0);
+    RETURN_ON_FAILURE_IN_VIEW(s, 0);
     term t = api_term(s, bits);
     if (term_width(s->terms, t) == 0)
         api_reject_sort(s, t, "BitVec");
@@ -106,7 +106,7 @@ static term apply_to_integers(sonde *s, const char *name, const term *operands, 
 
 static sonde_term apply_by_name(sonde *s, const named_call *call)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     api_require_text(s, call->name, "the name of an operator");
     term operands[2] = {NO_TERM, NO_TERM}, result = NO_TERM;
     for (uint32_t i = 0; i < call->count; i++)

@@ -71,20 +71,20 @@ sonde_term sonde_find(sonde *s, const char *name)
 
 sonde_term sonde_bool(sonde *s, int truth_value)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     return api_handle(s, term_bool(truth_value != 0));
 }
 
 sonde_term sonde_int(sonde *s, int64_t n)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     num exact = n == INT64_MIN ? num_from_int128(&s->terms->data, n) : num_of(n);
     return api_handle(s, term_number(s->terms, SORT_INT, exact));
 }
 
 sonde_term sonde_real(sonde *s, int64_t numerator, int64_t denominator)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     if (denominator == 0)
         api_fail(s, "the denominator is zero");
     arena *a = &s->terms->data;
@@ -96,7 +96,7 @@ sonde_term sonde_real(sonde *s, int64_t numerator, int64_t denominator)
 
 sonde_term sonde_number(sonde *s, const char *digits)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     size_t length = api_require_text(s, digits, "a number");
     num n;
     if (!num_parse(&s->terms->data, digits, length, &n))
@@ -119,7 +119,7 @@ static term string_constant(sonde *s, const char *characters, size_t size)
 
 sonde_term sonde_sized_string(sonde *s, const char *characters, size_t size)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     api_require(s, characters, "a string");
     return api_handle(s, string_constant(s, characters, size));
 }
@@ -165,14 +165,14 @@ static inline sonde_term finish(sonde *s, term result, operand_kind kind, const 
 static sonde_term unary(sonde *s, term (*build)(term_store *, term), operand_kind kind,
                         sonde_term a)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     return api_handle(s, build(s->terms, operand(s, kind, a, NO_TERM)));
 }
 
 static sonde_term binary(sonde *s, term (*build)(term_store *, term, term), operand_kind kind,
                          sonde_term a, sonde_term b)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     term first = operand(s, kind, a, NO_TERM);
     term both[] = {first, operand(s, kind, b, first)};
     return finish(s, build(s->terms, both[0], both[1]), kind, both, 2);
@@ -181,7 +181,7 @@ static sonde_term binary(sonde *s, term (*build)(term_store *, term, term), oper
 static sonde_term variadic(sonde *s, term (*build)(term_store *, const term *, uint32_t),
                            operand_kind kind, const sonde_term *handles, size_t count)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     if (count > 0)
         api_require(s, handles, "an array of terms");
     s->operands.count = 0;
@@ -195,7 +195,7 @@ static sonde_term variadic(sonde *s, term (*build)(term_store *, const term *, u
 
 static sonde_term division(sonde *s, term_kind op, sonde_term a, sonde_term b)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     term_store *ts = s->terms;
     operand_kind kind = op == TERM_DIV ? OF_NUMBERS : OF_INTEGERS;
     term dividend = operand(s, kind, a, NO_TERM);
@@ -367,7 +367,7 @@ sonde_term sonde_distinct(sonde *s, const sonde_term *terms, size_t count)
 
 sonde_term sonde_ite(sonde *s, sonde_term condition, sonde_term then, sonde_term otherwise)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     term c = api_formula(s, condition);
     term a = operand(s, OF_ONE_SORT, then, NO_TERM);
     term b = operand(s, OF_ONE_SORT, otherwise, a);
@@ -379,7 +379,7 @@ sonde_term sonde_ite(sonde *s, sonde_term condition, sonde_term then, sonde_term
 #ifndef SONDE_CORE
 sonde_term sonde_matches(sonde *s, sonde_term string, const char *pattern)
 {
-    RETURN_ON_FAILURE(s, SONDE_NO_TERM);
+    RETURN_ON_FAILURE_IN_VIEW(s, SONDE_NO_TERM);
     term subject = operand(s, OF_STRINGS, string, NO_TERM);
     api_require_text(s, pattern, "a pattern");
     text written = text_in(s->call_pool = pool_new(s->pool));

@@ -1,6 +1,7 @@
 /* The life of a context, and its errors. */
 #include "api/context.h"
 
+#include "api/plugins.h"
 #include "base/map.h"
 #include "query/cover/suite.h"
 #include "terms/print.h"
@@ -37,9 +38,10 @@ void api_set_up(sonde *s)
 static void *allocate_by_caller(void *context, void *block, size_t old_size, size_t new_size)
 {
     sonde *s = context;
+    callback_state before = s->callback;
     s->callback = IN_ALLOCATOR;
     block = s->config.allocate(s->config.user, block, old_size, new_size);
-    s->callback = IN_NO_CALLBACK;
+    s->callback = before;
     return block;
 }
 
@@ -67,8 +69,11 @@ sonde *sonde_new(const sonde_config *config)
 /* An allocator that has thrown an exception looks as if it were still running. */
 void sonde_free(sonde *s)
 {
-    if (!s || s->callback == IN_WATCHER)
+    if (!s || s->callback == IN_WATCHER || s->callback == IN_VIEW) {
+        api_note_refusal(s);
         return;
+    }
+    api_free_view(s);
     sonde_free(s->unfinished_copy);
     env_destroy(&s->env);
     s->callback = IN_ALLOCATOR;
@@ -78,8 +83,10 @@ void sonde_free(sonde *s)
 
 void sonde_reset(sonde *s)
 {
-    if (!api_is_callable(s))
+    if (!api_is_callable(s)) {
+        api_note_refusal(s);
         return;
+    }
     s->has_searched = s->error_is_unread = s->statement_was_dropped = false;
     s->error[0] = 0;
     if (s->scopes.count == 0)
@@ -100,7 +107,7 @@ void sonde_reset(sonde *s)
 void sonde_interrupt(sonde *s)
 {
     if (s)
-        s->env.budget.interrupted = true;
+        (s->viewed ? s->viewed->owner : s)->env.budget.interrupted = true;
 }
 
 /* ---- Limits ---- */
@@ -108,9 +115,10 @@ void sonde_interrupt(sonde *s)
 static bool ask_watcher(void *context)
 {
     sonde *s = context;
+    callback_state before = s->callback;
     s->callback = IN_WATCHER;
     bool goes_on = s->go_on(s->watcher) != 0;
-    s->callback = IN_NO_CALLBACK;
+    s->callback = before;
     return goes_on;
 }
 
@@ -147,13 +155,23 @@ void api_end_limits(sonde *s)
         b->interrupted = false;
     b->stopped = STOP_NONE;
     b->paused = true;
+    if (s->plugins && api_take_plugin_failure(s))
+        env_fail_again(&s->env);
 }
 
 /* ---- Errors ---- */
 
+void api_note_refusal(sonde *s)
+{
+    if (s)
+        s->was_refused = true;
+}
+
 const char *sonde_error(sonde *s)
 {
-    if (!api_is_callable(s))
+    if (s && s->viewed && s->callback != IN_VIEW)
+        return "a view lasts only until the function that is given it returns";
+    if (!api_is_callable_or_view(s))
         return s ? "a callback may not call its own context" : "there is no context";
     s->error_is_unread = s->statement_was_dropped = false;
     return s->error[0] ? s->error : NULL;
@@ -161,12 +179,12 @@ const char *sonde_error(sonde *s)
 
 sonde_cause sonde_error_cause(sonde *s, size_t *line, size_t *column)
 {
-    bool has_error = api_is_callable(s) && s->error[0];
+    bool has_error = api_is_callable_or_view(s) && s->error[0];
     if (line)
         *line = has_error ? s->error_place.line : 0;
     if (column)
         *column = has_error ? s->error_place.column : 0;
-    if (!api_is_callable(s))
+    if (!api_is_callable_or_view(s))
         return s ? SONDE_BAD_INPUT : SONDE_NO_MEMORY;
     return has_error ? s->cause : SONDE_NO_CAUSE;
 }
@@ -259,6 +277,7 @@ void api_record_error(sonde *s, sonde_cause cause, place where, const char *lead
 sonde_status api_recover(sonde *s)
 {
     const failure *f = &s->env.failure;
+    api_take_plugin_failure(s);
     if (f->kind != FAILURE_NONE)
         api_record_error(s, api_cause_of(s, f->kind), f->where, "", f->message);
     s->error_is_unread = true;
@@ -292,6 +311,8 @@ uint32_t api_stamp_of_older(const sonde *s, term t)
 
 void api_reject_handle(sonde *s, sonde_term handle)
 {
+    if (handle != SONDE_NO_TERM && s->viewed)
+        api_fail(s, "the term was not made from this view in this call: see sonde_watched");
     if (handle != SONDE_NO_TERM)
         api_fail(s, "the term died at a pop or a reset, or belongs to another context");
     if (s->error_is_unread)

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t stamp;
     stated_mark stated;
     terms_mark terms;
+    uint32_t plugins;
 } api_scope;
 
 typedef struct {
@@ -79,6 +80,9 @@ typedef struct {
     text path;
 } api_loader;
 
+/* In the last two states every call is refused. A view is in one of those unless a plug-in runs. */
+typedef enum { IN_NO_CALLBACK, IN_VIEW, IN_ALLOCATOR, IN_WATCHER } callback_state;
+
 struct sonde {
     env env;
     env_guard guard;
@@ -86,7 +90,10 @@ struct sonde {
     int (*go_on)(void *);
     void *watcher;
     api_loader loader;
-    enum { IN_NO_CALLBACK, IN_ALLOCATOR, IN_WATCHER } callback;
+    callback_state callback;
+    bool was_refused;            /* some call, since a plug-in was last called */
+    struct api_plugins *plugins; /* null until there is one; see plugins.h */
+    struct api_plugins *viewed;  /* null unless this context is their view */
     pool *pool;
     term_store *terms;
     api_settings settings;
@@ -134,6 +141,13 @@ static inline bool api_is_callable(const sonde *s)
     return s && s->callback == IN_NO_CALLBACK;
 }
 
+static inline bool api_is_callable_or_view(const sonde *s)
+{
+    return s && s->callback <= IN_VIEW;
+}
+
+void api_note_refusal(sonde *s);
+
 /* Public calls never nest, so each simply takes over the context's one guard. */
 static inline env_guard *api_arm(sonde *s)
 {
@@ -152,12 +166,18 @@ file_store *api_new_files(sonde *s, pool *p);
 
 /* One of these opens each public function that can fail: from here on, a failure returns from it.
  */
-#define RETURN_STATUS_ON_FAILURE(s) OPEN_CALL(s, SONDE_ERROR, api_recover(s))
-#define RETURN_ON_FAILURE(s, result) OPEN_CALL(s, result, (api_recover(s), result))
+#define RETURN_STATUS_ON_FAILURE(s) OPEN_CALL(s, api_is_callable, SONDE_ERROR, api_recover(s))
+#define RETURN_ON_FAILURE(s, result) OPEN_CALL(s, api_is_callable, result, (api_recover(s), result))
 
-#define OPEN_CALL(s, if_refused, if_failed)                                                        \
-    if (!api_is_callable(s))                                                                       \
-        return if_refused;                                                                         \
+/* The same for the calls that a plug-in's view takes too. */
+#define RETURN_STATUS_ON_FAILURE_IN_VIEW(s)                                                        \
+    OPEN_CALL(s, api_is_callable_or_view, SONDE_ERROR, api_recover(s))
+#define RETURN_ON_FAILURE_IN_VIEW(s, result)                                                       \
+    OPEN_CALL(s, api_is_callable_or_view, result, (api_recover(s), result))
+
+#define OPEN_CALL(s, is_allowed, if_refused, if_failed)                                            \
+    if (!is_allowed(s))                                                                            \
+        return api_note_refusal(s), if_refused;                                                    \
     if (setjmp(api_arm(s)->jump) != 0)                                                             \
         return if_failed;                                                                          \
     if ((s)->scopes.count == 0)                                                                    \
@@ -195,7 +215,8 @@ _Noreturn void api_fail_again(sonde *s);
 
 void api_free_call_pool(sonde *s);
 
-/* Around work that may take long. A limit within makes the call return SONDE_UNKNOWN. */
+/* Around work that may take long. A limit within makes the call return SONDE_UNKNOWN. The second
+ * fails if a plug-in has. */
 void api_start_limits(sonde *s);
 void api_end_limits(sonde *s);
 
@@ -278,6 +299,17 @@ term api_add_variable(sonde *s, sort of, const char *name);
 
 /* A bit operator of the .sonde language on the one or two Ints that it takes. */
 term api_lower_bitwise(sonde *s, const char *name, const term *operands, uint32_t count);
+
+/* ---- Plug-ins ---- */
+
+uint32_t api_plugin_count(const sonde *s);
+void api_keep_plugins(sonde *s, uint32_t count);
+void api_copy_plugins(sonde *to, const sonde *from);
+void api_free_view(sonde *s);
+
+/* Whether a plug-in has failed since this was last asked. That is then the environment's failure.
+ */
+bool api_take_plugin_failure(sonde *s);
 
 /* ---- State ---- */
 

@@ -44,6 +44,7 @@ static void fill_copy(void *original)
     copy->settings = s->settings;
     copy->sampler_count = s->sampler_count;
     api_set_up(copy);
+    api_copy_plugins(copy, s);
     arena digits = arena_in(copy->pool);
     value_order *order = &copy->settings.defaults.order;
     order->epsilon = num_copy(&digits, order->epsilon);

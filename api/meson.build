@@ -5,11 +5,13 @@ library_sources += files(
   'copy.c',
   'options.c',
   'partial.c',
+  'plugins.c',
   'results.c',
   'search.c',
   'stated.c',
   'statements.c',
   'variables.c',
+  'view.c',
 )
 full_sources += files('bitwise.c', 'loader.c', 'machine.c', 'parse.c', 'run.c', 'system.c')
 full_sources += files('shrink.c')

@@ -12,6 +12,8 @@
 
 static void require_solution(sonde *s)
 {
+    if (s->viewed && !s->results.model)
+        api_fail(s, "terms have values only in `accepts`");
     if (!s->results.model && !s->results.row)
         api_fail(s, "there is no solution to read: it takes a search that has found one, and no "
                     "statement or new variable since");
@@ -74,7 +76,7 @@ static inline const num *number_in_row(const sonde *s, sonde_term handle)
 
 sonde_status sonde_get_bool(sonde *s, sonde_term t, int *value_out)
 {
-    RETURN_STATUS_ON_FAILURE(s);
+    RETURN_STATUS_ON_FAILURE_IN_VIEW(s);
     api_require(s, value_out, "a place for the value");
     *value_out = (int)value_of(s, api_formula(s, t)).index;
     return SONDE_OK;
@@ -88,7 +90,7 @@ static num number_of(sonde *s, sonde_term handle)
 
 static sonde_status evaluate_int64(sonde *s, sonde_term t, int64_t *value_out)
 {
-    RETURN_STATUS_ON_FAILURE(s);
+    RETURN_STATUS_ON_FAILURE_IN_VIEW(s);
     api_require(s, value_out, "a place for the value");
     if (!num_to_int64(number_of(s, t), value_out))
         api_fail(s, "the value is not an integer of 64 bits; read it with sonde_get_text");
@@ -106,7 +108,7 @@ sonde_status sonde_get_int64(sonde *s, sonde_term t, int64_t *value_out)
 
 sonde_status sonde_get_uint64(sonde *s, sonde_term t, uint64_t *value_out)
 {
-    RETURN_STATUS_ON_FAILURE(s);
+    RETURN_STATUS_ON_FAILURE_IN_VIEW(s);
     api_require(s, value_out, "a place for the value");
     num n = number_of(s, t);
     if (!num_is_int(n) || num_sign(n) < 0 || num_bits(n) > 64)
@@ -117,7 +119,7 @@ sonde_status sonde_get_uint64(sonde *s, sonde_term t, uint64_t *value_out)
 
 sonde_status sonde_get_double(sonde *s, sonde_term t, double *value_out)
 {
-    RETURN_STATUS_ON_FAILURE(s);
+    RETURN_STATUS_ON_FAILURE_IN_VIEW(s);
     api_require(s, value_out, "a place for the value");
     *value_out = num_to_double(number_of(s, t));
     return SONDE_OK;
@@ -153,7 +155,7 @@ static void write_value(sonde *s, text *out, term t)
 
 const char *sonde_get_text(sonde *s, sonde_term t, size_t *length)
 {
-    RETURN_ON_FAILURE(s, NULL);
+    RETURN_ON_FAILURE_IN_VIEW(s, NULL);
     term subject = api_term(s, t);
     text *out = api_start_text(s);
     write_value(s, out, subject);

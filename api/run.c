@@ -186,8 +186,12 @@ static void work(sonde *s, api_run *r)
     s->env.failure.kind = FAILURE_NONE;
     api_start_limits(s);
     bool has_failed = !env_protect(&s->env, advance_to_line, r);
+    bool has_plugin_failed = api_take_plugin_failure(s);
     if (has_failed)
         r->status = session_recover(&r->session);
+    else if (has_plugin_failed)
+        r->status = STATUS_BAD_INPUT;
+    has_failed |= has_plugin_failed;
     /* A script answers a lack of memory with a reply, and then stops. */
     if (has_failed || (r->status == STATUS_UNDECIDED && s->env.failure.kind == FAILURE_MEMORY))
         r->failure = s->env.failure;

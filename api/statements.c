@@ -82,7 +82,8 @@ sonde_status sonde_prefer(sonde *s, sonde_term formula, int64_t weight, const ch
 
 api_scope api_scope_here(sonde *s)
 {
-    return (api_scope){++s->last_stamp, stated_here(&s->stated), terms_here(s->terms)};
+    return (api_scope){++s->last_stamp, stated_here(&s->stated), terms_here(s->terms),
+                       api_plugin_count(s)};
 }
 
 static void forget_names(name_index *index, uint32_t surviving)
@@ -102,6 +103,7 @@ void api_rewind(sonde *s, const api_scope *scope)
         s->handed_over = scope->stated.constraints;
     if (s->has_partial_terms)
         definedness_forget(&s->defined);
+    api_keep_plugins(s, scope->plugins);
     terms_rewind(s->terms, scope->terms);
 }
 
@@ -124,6 +126,7 @@ sonde_status sonde_push(sonde *s)
     api_start_limits(s);
     solver_push(api_solver(s));
     s->env.budget.stopped = STOP_NONE; /* the solver only put work off, so an interrupt stays due */
+    api_take_plugin_failure(s);        /* and a plug-in that failed will be asked again */
     api_end_limits(s);
     vec_push(s->pool, &s->scopes, api_scope_here(s));
     return SONDE_OK;

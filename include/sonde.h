@@ -300,6 +300,63 @@ sonde_status sonde_get_core(sonde *s, const sonde_term **members, size_t *count)
 /* After SONDE_UNSAT: a minimal set of the constraints that cannot hold, a line for each. */
 const char *sonde_get_conflict(sonde *s);
 
+/* ---- Plug-ins: rules and heuristics in your own code. The manual is docs/plugins.md. ---- */
+
+/* Zero it, set `size`, `name` and the functions that you need; later releases may add members.
+ * Each function must return. It may use only `view`, and only until it returns: to make terms, to
+ * read their values in `accepts`, and for the calls below. If one of those fails and the function
+ * does not ask `sonde_error` why, the search ends with SONDE_ERROR. */
+typedef struct {
+    size_t size; /* sizeof(sonde_plugin) */
+    const char *name;
+    void *user;
+
+    /* The whole rule: whether it holds for the values of the watched terms. It must depend on
+     * nothing else, and take any values at any time. Only a plug-in that just decides needs none.
+     */
+    int (*accepts)(void *user, sonde *view);
+
+    /* The rest guide a search. It assigns the watched formulas one by one, and `backtrack` keeps
+     * only the first `count` of those assignments. Each search starts with a count of 0. */
+    void (*assign)(void *user, sonde *view, size_t index, int truth);
+    void (*backtrack)(void *user, sonde *view, size_t count);
+
+    /* May imply formulas, add lemmas, or blame assignments that break the rule together. */
+    void (*propagate)(void *user, sonde *view);
+
+    /* Must blame those of the first `count` assignments for which it implied this. Without this
+     * function, all of them are blamed. */
+    void (*explain)(void *user, sonde *view, size_t index, int truth, size_t count);
+
+    /* May pick the next decision. */
+    void (*decide)(void *user, sonde *view);
+} sonde_plugin;
+
+/* The formula that the plug-in accepts these terms: assert it, assume it, or use it in another.
+ * They are formulas, numbers, strings or bit-vectors, and are known by their index from then on.
+ * The struct is copied. `user` must last as long as the formula, and `sonde_copy` shares it. */
+sonde_term sonde_plug(sonde *s, const sonde_plugin *plugin, const sonde_term *watched,
+                      size_t count);
+
+/* A watched term as a term of the view. A rejection rules out the values of just those that
+ * `accepts` has asked for. */
+sonde_term sonde_watched(sonde *view, size_t index);
+
+/* Outside `accepts`: 1 or 0 if the watched formula is assigned, and otherwise -1. */
+int sonde_truth(sonde *view, size_t index);
+
+sonde_status sonde_imply(sonde *view, size_t index, int truth);
+sonde_status sonde_blame(sonde *view, const size_t *indices,
+                         size_t count); /* the last one counts */
+sonde_status sonde_decide(sonde *view, size_t index, int truth);
+
+/* In `accepts` or `propagate`: a formula of the view that follows from the rule. It may have new
+ * comparisons. SONDE_UNKNOWN means that a limit is reached, and the function should return. */
+sonde_status sonde_add_lemma(sonde *view, sonde_term formula);
+
+/* Makes the search end with SONDE_ERROR and this reason, once the function has returned. */
+sonde_status sonde_fail(sonde *view, const char *reason);
+
 /* ---- Commands. One lasts until the next search, statement or new variable. ---- */
 
 /* Sets up any command of the program, such as "check", "tests" or "mutate", or "solve" for a

@@ -123,7 +123,7 @@ static answer search_or_dive(solver *s, engine_request *q)
     bool is_plain =
         !s->engine->simplifier.has_met_functions && !s->engine->bits && !has_extensions(s->engine);
     if (q->objective != NO_TERM || q->random || s->preferences.count > 0 ||
-        (ticks > 0 && !is_plain))
+        (ticks > 0 && !is_plain) || s->engine->plugged.count > 0)
         return engine_search(s->engine, q);
     if (ticks > 0) {
         work_quota whole = q->quota;

@@ -48,6 +48,8 @@ static bool define_next(engine *e)
         define_leaf(e, vec_pop(&e->pending_leaves));
     } else if (e->pending_distincts.count > 0) {
         define_distinct(e, vec_pop(&e->pending_distincts));
+    } else if (e->plugged_defined < e->plugged.count) {
+        define_plugged(e, e->plugged.items[e->plugged_defined++]);
     } else if (e->pending_foreign.count > 0) {
         define_foreign(e, vec_pop(&e->pending_foreign));
     } else if (e->pending_circuits.count > 0) {
@@ -180,7 +182,7 @@ void engine_push(engine *e)
         push_bits(e);
     vec_push(e->pool, &e->scopes,
              (engine_scope){NO_LITERAL, e->variables.count, e->equations.count, e->distincts.count,
-                            e->remainder_tests.count});
+                            e->remainder_tests.count, e->plugged.count});
 }
 
 void engine_pop(engine *e)
@@ -198,6 +200,7 @@ void engine_pop(engine *e)
     scoped_map_pop(&e->measured);
     e->variables.count = scope.variables;
     e->distincts.count = scope.distincts;
+    e->plugged_defined = e->plugged.count = scope.plugged;
     e->remainder_tests.count = scope.remainder_tests;
     if (e->remainder_tests_seen > scope.remainder_tests)
         e->remainder_tests_seen = scope.remainder_tests;

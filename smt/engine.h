@@ -31,6 +31,7 @@ typedef enum {
 
 typedef struct engine engine;
 typedef struct finite_solver finite_solver;
+typedef struct propagators propagators;
 
 typedef struct {
     theory_host host; /* first, so that a host leads back to its engine */
@@ -43,7 +44,7 @@ typedef struct {
 
 typedef struct {
     literal selector; /* or NO_LITERAL while nothing is asserted */
-    uint32_t variables, equations, distincts, remainder_tests;
+    uint32_t variables, equations, distincts, remainder_tests, plugged;
 } engine_scope;
 
 typedef struct {
@@ -62,6 +63,7 @@ struct engine {
     bit_solver *bits;
     finite_solver *finite; /* in their place, if the whole problem is finite; it is then pruned */
     hosted_extension extensions[EXTENSION_COUNT];
+    propagators *propagators; /* null until a plug-in propagates or decides */
     vec(engine_scope) scopes;
     bool is_pruned; /* it has lost solutions, so it can only repeat its one check */
     bool restates;  /* it states its facts by counts and congruences */
@@ -81,6 +83,8 @@ struct engine {
     term_vec distincts;       /* those that arithmetic has, in its order */
     term_vec remainder_tests; /* the comparisons that have a `mod` */
     uint32_t remainder_tests_seen;
+    term_vec plugged; /* the formulas of plug-ins */
+    uint32_t plugged_defined;
     uint32_t collision_tries; /* in this check, to make one of them false */
 
     term_vec pending_leaves, pending_distincts, pending_aliases, pending_lemmas, pending_splits;
@@ -217,11 +221,21 @@ typedef struct {
     term objective; /* encoded, or NO_TERM */
     /* The counter of rounds on products at which the check gives up, over all its turns; or 0. */
     uint64_t last_product_round;
-    arena *numbers; /* for the next */
+    uint32_t rejections; /* by plug-ins, over all its turns */
+    arena *numbers;      /* for the next */
     local_minimum minimum;
     const char *reason; /* for ANSWER_UNKNOWN */
 } engine_request;
 
 answer engine_search(engine *e, engine_request *q);
+
+/* propagators.c. Plug-ins hear of a search only between the last two. */
+void define_plugged(engine *e, term formula); /* which has its literal */
+void start_propagators(propagators *all);
+void stop_propagators(propagators *all);
+
+/* verdicts.c. Both are about the model that was just built. */
+literal find_wrong_verdict(engine *e, engine_request *q); /* if there is one, a lemma is pending */
+void pin_judged_operands(engine *e, literal_vec *assumptions); /* to their values */
 
 #endif

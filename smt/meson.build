@@ -3,9 +3,11 @@ library_sources += files(
   'check.c',
   'engine.c',
   'extensions.c',
+  'propagators.c',
   'search.c',
   'solver.c',
   'turns.c',
+  'verdicts.c',
 )
 subdir('encode')
 subdir('preprocess')

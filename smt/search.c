@@ -143,7 +143,8 @@ static bool is_last_product_round(const engine *e, const engine_request *q)
 }
 
 /* Beside the e-graph, the core stops after `*pause` ticks, and ever less often, to take in the
- * congruences that conflicts keep using. ANSWER_UNKNOWN then means that it should be called again.
+ * congruences that conflicts keep using. It also stops for a lemma of a plug-in. ANSWER_UNKNOWN
+ * then means that it should be called again.
  */
 static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
 {
@@ -156,14 +157,14 @@ static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
     if (quota_is_spent(e->env, until_pause)) {
         state_hot_congruences(e);
         *pause += *pause / 4 + 1;
-    } else {
+    } else if (e->pending_lemmas.count == 0) {
         e->gave_up = "incomplete arithmetic";
     }
     return result;
 }
 
 /* A candidate that has some products wrong is often a model all the same, with their true values.
- */
+ * So is one that is wrong about a plug-in whose verdict does not matter. */
 static bool is_model_anyway(engine *e, engine_request *q)
 {
     build_model(e);
@@ -171,6 +172,8 @@ static bool is_model_anyway(engine *e, engine_request *q)
         vec_each (formula, q->formulas[i])
             if (!model_holds(e->model, *formula))
                 return false;
+    if (e->plugged.count > 0)
+        q->minimum = (local_minimum){0};
     if (q->objective != NO_TERM)
         q->minimum.reached = num_copy(q->numbers, model_number(e->model, q->objective));
     return true;
@@ -215,10 +218,15 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
             check_postponed(e);
         if (e->pending_circuits.count == 0) {
             build_model(e);
-            return ANSWER_SAT;
+            literal wrong = find_wrong_verdict(e, q);
+            if (!literal_exists(wrong))
+                return ANSWER_SAT;
+            if (sat_level_of(e->core, var_of(wrong)) <= e->assumed.count)
+                continue; /* no decision led to it, so it matters */
         }
         if (is_model_anyway(e, q)) {
             e->pending_circuits.count = 0;
+            e->gave_up = NULL;
             return ANSWER_SAT;
         }
     }
@@ -227,11 +235,44 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
     return ANSWER_UNKNOWN;
 }
 
+/* Arithmetic may see values without end, or ever closer to a bound, which a plug-in would reject.
+ * So that is believed only if it stays so while all that the plug-ins judge keeps its value. */
+static answer confirm_open_minimum(engine *e, engine_request *q, number_splits *splits)
+{
+    literal_vec assumptions = {0};
+    vec_append(e->pool, &assumptions, q->assumptions, q->count);
+    pin_judged_operands(e, &assumptions);
+    engine_request pinned = *q;
+    pinned.assumptions = assumptions.items;
+    pinned.count = assumptions.count;
+    answer result = search_for_candidates(e, &pinned, splits);
+    vec_free(e->pool, &assumptions);
+    q->minimum = pinned.minimum;
+    q->reason = result == ANSWER_UNSAT ? "incomplete: a model was not found again" : pinned.reason;
+    return result == ANSWER_SAT ? ANSWER_SAT : ANSWER_UNKNOWN;
+}
+
+static answer search_with_plugins(engine *e, engine_request *q, number_splits *splits)
+{
+    if (e->propagators)
+        start_propagators(e->propagators);
+    answer result = search_for_candidates(e, q, splits);
+    add_pending(e);
+    if (result == ANSWER_SAT && q->objective != NO_TERM &&
+        (q->minimum.unbounded || q->minimum.strict))
+        result = confirm_open_minimum(e, q, splits);
+    add_pending(e);
+    if (e->propagators)
+        stop_propagators(e->propagators);
+    return result;
+}
+
 answer engine_search(engine *e, engine_request *q)
 {
     e->formulas = q->formulas;
     number_splits splits = {0};
-    answer result = search_for_candidates(e, q, &splits);
+    answer result = e->plugged.count > 0 ? search_with_plugins(e, q, &splits)
+                                         : search_for_candidates(e, q, &splits);
     vec_free(e->pool, &splits.equations);
     if (e->ranges)
         pool_free(e->ranges->pool);

@@ -3,7 +3,7 @@
  *
  * Its verdict on the operands' values is the formula's whole meaning, so the evaluator confirms
  * models and rows as for any operator, and a method that does not know the operator must decline.
- * All else that a plug-in says only guides a search: see smt/encode/propagators.c.
+ * All else that a plug-in says only guides a search: see smt/propagators.c.
  */
 #ifndef SONDE_TERMS_PLUGIN_H
 #define SONDE_TERMS_PLUGIN_H

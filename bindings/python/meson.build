@@ -19,6 +19,7 @@ python.install_sources(
   'sonde/_given.py',
   'sonde/_library.py',
   'sonde/_machine.py',
+  'sonde/_plugins.py',
   'sonde/_run.py',
   'sonde/_schema.py',
   'sonde/_seeds.py',

@@ -129,6 +129,9 @@ static literal try_formula(engine *e, term t)
         return try_ite(e, term_args(ts, t));
     case TERM_DISTINCT:
         return try_distinct(e, t);
+    case TERM_PLUGIN:
+        vec_push(e->pool, &e->plugged, t);
+        return literal_of(sat_new_var(e->core));
     default:
         if (sort_of(ts, term_arg(ts, t, 0)) == SORT_BOOL)
             return try_equivalence(e, term_args(ts, t));

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from contextlib import ExitStack
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
 from decimal import Decimal
 from typing import Any, Iterator, Mapping, NoReturn, Sequence
@@ -23,7 +24,7 @@ Options = Mapping[str, Any]
 
 _BUILDERS = vars(quick)
 _VARIADIC = ("all", "any", "sum", "distinct")
-_IRREGULAR = (*_VARIADIC, "named")
+_IRREGULAR = (*_VARIADIC, "named", "plugin")
 _DECLARATIONS = {name: _BUILDERS[name + "_var"] for name in ("bool", "int", "real", "string")}
 _assert, _int = _BUILDERS["assert"], quick.int
 _RECURSION = 16  # levels of a term; deeper ones take a slower way
@@ -36,12 +37,17 @@ class Alarm:
 
 
 class _Watch:
-    __slots__ = ("alarm", "heard", "raised")
+    __slots__ = ("alarm", "heard", "raised", "pointer")
 
-    def __init__(self, alarm: Alarm) -> None:
+    def __init__(self, alarm: Alarm, pointer: int) -> None:
         self.alarm = alarm
+        self.pointer = pointer
         self.heard = alarm.count
         self.raised: BaseException | None = None
+
+    def stop(self) -> None:
+        """Only while the context is at work."""
+        quick.interrupt(self.pointer)
 
     def answers(self) -> Iterator[bool]:
         """Say whether the search may go on, and keep what a signal handler raises meanwhile.
@@ -97,19 +103,20 @@ def _is_single(value: Any) -> bool:
 class Context:
     pointer: int | None = None
     _importer: Importer | None = None
+    _plugins: tuple[tuple[Any, Any], ...] = ()  # the functions of each, and its lock or None
     is_for_reports = False  # a constraint without a name then gets its own text as one
 
     def __init__(self, options: Options, alarm: Alarm) -> None:
         self.pointer = quick.new(None)
         if not self.pointer:
             raise MemoryError("sonde could not make a context")
-        self._watch = _Watch(alarm)
+        self._watch = _Watch(alarm, self.pointer)
         self._answers = self._watch.answers()
         next(self._answers)
         quick.set_watcher(self.pointer, _WATCHER, self._answers)
         self._handles: dict[int, int] = {}  # by the id of a term, which its statement keeps alive
         self._types: dict[str, Type] = {}
-        self._scopes: list[tuple[int, int]] = []
+        self._scopes: list[tuple[int, int, int]] = []
         self._has_text = False
         for name, value in {"name_cases": 1, **options}.items():
             self.set_option(name, value)
@@ -137,7 +144,16 @@ class Context:
         return unknown
 
     def _fail(self) -> NoReturn:
+        self._raise_what_was_kept()
         raise self.error()
+
+    def _raise_what_was_kept(self) -> None:
+        if self._watch.raised:
+            quick.error(self.pointer)
+            try:
+                raise self._watch.raised
+            finally:
+                self._watch.raised = None
 
     def _require(self, status: int) -> None:
         if status != c.OK:
@@ -155,15 +171,21 @@ class Context:
             raise unknown
 
     def run(self, function: Any, *arguments: Any) -> Any:
-        """Call a slow function, and raise what a signal handler raised meanwhile."""
-        result = function(self.pointer, *arguments)
+        """Call a slow function, and raise what a signal handler or a plug-in raised meanwhile."""
+        if self._plugins:
+            result = self._run_with_plugins(function, arguments)
+        else:
+            result = function(self.pointer, *arguments)
         if self._watch.raised:
-            quick.error(self.pointer)
-            try:
-                raise self._watch.raised
-            finally:
-                self._watch.raised = None
+            self._raise_what_was_kept()
         return result
+
+    def _run_with_plugins(self, function: Any, arguments: Sequence[Any]) -> Any:
+        """A plug-in that keeps a state can follow only one thread's search at a time."""
+        with ExitStack() as held:
+            for lock in sorted((lock for _, lock in self._plugins if lock), key=id):
+                held.enter_context(lock)
+            return function(self.pointer, *arguments)
 
     def status(self, function: Any, *arguments: Any) -> int:
         found: int = self.run(function, *arguments)
@@ -228,10 +250,17 @@ class Context:
             return self.run(slow.matches, *operands, *term._data)
         if term._op == "named":
             return self._build_named(operands, *term._data)
+        if term._op == "plugin":
+            made = term._data[0].plug(self, operands)
+            self._raise_what_was_kept()
+            return made
         build = _BUILDERS[term._op]
         if term._op in _VARIADIC:
             return build(self.pointer, (c_uint64 * len(operands))(*operands), len(operands))
         return build(self.pointer, *operands, *term._data)
+
+    def keep_plugin(self, functions: object, lock: object) -> None:
+        self._plugins += ((functions, lock),)
 
     def _build_named(self, operands: list[int], name: str, *indices: int) -> Any:
         if name == "extract":
@@ -305,11 +334,12 @@ class Context:
 
     def push(self) -> None:
         self.status(slow.push)
-        self._scopes.append((len(self._handles), len(self._types)))
+        self._scopes.append((len(self._handles), len(self._types), len(self._plugins)))
 
     def pop(self) -> None:
         self._require(quick.pop(self.pointer))
-        handle_count, type_count = self._scopes.pop()
+        handle_count, type_count, plugin_count = self._scopes.pop()
+        self._plugins = self._plugins[:plugin_count]
         while len(self._handles) > handle_count:
             self._handles.popitem()
         while len(self._types) > type_count:
@@ -320,12 +350,15 @@ class Context:
         self._handles.clear()
         self._types.clear()
         self._scopes.clear()
+        self._plugins = ()
         self._has_text = False
 
     # ---- Results ----
 
     def row(self, names: Sequence[str] | None) -> Row:
         values, types = from_json(quick.get_json(self.pointer, None) or self._fail()), self._types
+        if self._watch.raised:  # by a plug-in that defines a variable
+            self._raise_what_was_kept()
         wanted = values if names is None else names
         return {name: types[name].read(values[name]) for name in wanted if name in values}
 

@@ -32,7 +32,7 @@ _CONTEXT, _TERM, _TEXT, _PLACE = c_void_p, c_void_p, c_char_p, c_void_p
 _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("version", _TEXT, []),
     ("new", _CONTEXT, [c_void_p]),
-    ("free reset", None, [_CONTEXT]),
+    ("free reset interrupt", None, [_CONTEXT]),
     ("error get_reasons get_notes get_totals machine_describe", _TEXT, [_CONTEXT]),
     ("error_cause", c_int, [_CONTEXT, _PLACE, _PLACE]),
     ("set_option", c_int, [_CONTEXT, _TEXT, _TEXT]),
@@ -63,6 +63,14 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("select", c_int, [_CONTEXT, _TEXT]),
     ("pop", c_int, [_CONTEXT]),
     ("get_optimum", c_int, [_CONTEXT, c_size_t, _PLACE, _PLACE]),
+    ("get_text", c_void_p, [_CONTEXT, _TERM, _PLACE]),
+    ("plug", _TERM, [_CONTEXT, c_void_p, c_void_p, c_size_t]),
+    ("watched", _TERM, [_CONTEXT, c_size_t]),
+    ("truth", c_int, [_CONTEXT, c_size_t]),
+    ("imply decide", c_int, [_CONTEXT, c_size_t, c_int]),
+    ("blame", c_int, [_CONTEXT, c_void_p, c_size_t]),
+    ("add_lemma", c_int, [_CONTEXT, _TERM]),
+    ("fail", c_int, [_CONTEXT, _TEXT]),
 ]
 _SLOW: list[tuple[str, Any, list[Any]]] = [
     ("matches", _TERM, [_CONTEXT, _TERM, _TEXT]),

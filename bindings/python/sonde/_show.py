@@ -44,14 +44,16 @@ def _show(term: Term | int, depth: int, outer_level: int) -> str:
     if term._op == "integer":
         digits = number_text(term._operands[0])
         return digits if term._type.name == "int" else str(term._type.read_number(digits))
-    if term._data and not term._operands:
+    if term._data and not term._operands and term._op != "plugin":
         return _show_leaf(term)
     if depth == 0:
         return "..."
     op, data = (term._data[0], term._data[1:]) if term._op == "named" else (term._op, term._data)
-    if op == "int_to_bv" and isinstance(term._operands[0], int):
+    if op == "plugin":
+        op, data = data[0].name.decode(), ()
+    elif op == "int_to_bv" and isinstance(term._operands[0], int):
         return number_text(term._operands[0])
-    if op in _INFIX and not (op == "concat" and term._type.width):
+    elif op in _INFIX and not (op == "concat" and term._type.width):
         symbol, level = _INFIX[op]
         left = _show(term._operands[0], depth - 1, level - (level in _GROUP_LEFT))
         text = f"{left} {symbol} {_show(term._operands[1], depth - 1, level)}"
