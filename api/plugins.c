@@ -145,21 +145,22 @@ static void check_conduct(api_plugins *all)
         api_blame_plugin(all, FAILURE_INPUT, "it accepted values that break its own lemma");
 }
 
-static uint64_t hash_scalar(value v)
+static uint64_t mix_in_scalar(uint64_t hash, value v)
 {
     if (v.kind == VALUE_NUMBER)
-        return num_hash(v.number);
-    bool has_characters = v.kind == VALUE_STRING && v.index > 0;
-    return has_characters ? hash_bytes(v.chars, v.index * sizeof *v.chars) : v.index;
+        return hash_mix(hash, num_hash(v.number));
+    for (uint32_t i = 0; v.kind == VALUE_STRING && i < v.index; i++)
+        hash = hash_mix(hash, v.chars[i]);
+    return hash_mix(hash, (uint64_t)v.index << 32);
 }
 
 /* What has been learned from a verdict is wrong once that changes. The last verdicts are kept,
  * which is enough to catch one that differs when a model is confirmed. */
 static void check_verdict(api_plugins *all)
 {
-    uint64_t hash = hash_mix(1, all->called->serial);
+    uint64_t hash = hash_mix(UINT64_MAX, all->called->serial); /* not 0, like an empty cell */
     for (uint32_t i = 0; i < all->call->count; i++)
-        hash = hash_mix(hash_mix(hash, i), hash_scalar(all->call->values[i]));
+        hash = mix_in_scalar(hash, all->call->values[i]);
     uint64_t *known = &all->verdicts[(hash >> 32) % REMEMBERED_VERDICTS];
     uint64_t entry = hash << 1 | all->reply.accepts;
     if ((*known ^ entry) == 1)

@@ -167,7 +167,6 @@ static answer run_core(engine *e, const engine_request *q, uint64_t *pause)
  * So is one that is wrong about a plug-in whose verdict does not matter. */
 static bool is_model_anyway(engine *e, engine_request *q)
 {
-    build_model(e);
     for (uint32_t i = 2; i-- > 0;)
         vec_each (formula, q->formulas[i])
             if (!model_holds(e->model, *formula))
@@ -176,6 +175,26 @@ static bool is_model_anyway(engine *e, engine_request *q)
         q->minimum = (local_minimum){0};
     if (q->objective != NO_TERM)
         q->minimum.reached = num_copy(q->numbers, model_number(e->model, q->objective));
+    return true;
+}
+
+/* Whether a candidate that the theories accept gives a model. */
+static bool finish_candidate(engine *e, engine_request *q)
+{
+    if (e->bits)
+        check_postponed(e);
+    build_model(e);
+    if (e->pending_circuits.count == 0) {
+        literal wrong = find_wrong_verdict(e, q);
+        if (!literal_exists(wrong))
+            return true;
+        if (sat_level_of(e->core, var_of(wrong)) <= e->assumed.count)
+            return false; /* no decision led to it, so it matters */
+    }
+    if (!is_model_anyway(e, q))
+        return false;
+    e->pending_circuits.count = 0;
+    e->gave_up = NULL;
     return true;
 }
 
@@ -205,8 +224,11 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
         if (result != ANSWER_SAT)
             continue;
         choose_numbers(e, q);
-        if (e->extensions[EXTENSION_PRODUCTS].methods && !e->graph && is_model_anyway(e, q))
-            return ANSWER_SAT;
+        if (e->extensions[EXTENSION_PRODUCTS].methods && !e->graph) {
+            build_model(e);
+            if (is_model_anyway(e, q))
+                return ANSWER_SAT;
+        }
         uint64_t rounds = e->env->counters.arith_product_rounds;
         if (!accept_candidate(e)) {
             if (e->env->counters.arith_product_rounds > rounds && is_last_product_round(e, q))
@@ -214,21 +236,8 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
             note_splits(e, splits);
             continue;
         }
-        if (e->bits)
-            check_postponed(e);
-        if (e->pending_circuits.count == 0) {
-            build_model(e);
-            literal wrong = find_wrong_verdict(e, q);
-            if (!literal_exists(wrong))
-                return ANSWER_SAT;
-            if (sat_level_of(e->core, var_of(wrong)) <= e->assumed.count)
-                continue; /* no decision led to it, so it matters */
-        }
-        if (is_model_anyway(e, q)) {
-            e->pending_circuits.count = 0;
-            e->gave_up = NULL;
+        if (finish_candidate(e, q))
             return ANSWER_SAT;
-        }
     }
     q->reason = e->gave_up ? e->gave_up : limits_reason(e->env);
     e->gave_up = NULL;

@@ -49,11 +49,15 @@ static void jump_away(engine *e, term operand, rng *random, uint32_t jumps)
     request_split(e, upwards ? term_ge(ts, operand, limit) : term_le(ts, operand, limit));
 }
 
+/* Points are far dearer to rule out among the reals, and that seldom gets anywhere. */
 static void count_rejection(engine *e, engine_request *q, const term_vec *read)
 {
-    enum { REJECTIONS_PER_JUMP = 16 };
-    uint32_t limit = (uint32_t)e->env->options.plugin_rejections;
-    if (++q->rejections >= limit && limit > 0)
+    enum { REJECTIONS_PER_JUMP = 16, WEIGHT_OF_REALS = 8 };
+    uint64_t limit = (uint64_t)e->env->options.plugin_rejections, weight = 1;
+    vec_each (operand, read)
+        if (sort_of(e->terms, *operand) == SORT_REAL)
+            weight = WEIGHT_OF_REALS;
+    if (++q->rejections * weight >= limit && limit > 0)
         e->gave_up = "a plug-in rejected too many solutions: state more of its rule as constraints "
                      "or lemmas, or raise smt.plugin-rejections";
     if (q->rejections % REJECTIONS_PER_JUMP > 0 || read->count == 0)

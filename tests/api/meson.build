@@ -1,4 +1,5 @@
-foreach name : ['bits', 'commands', 'errors', 'loader', 'machine', 'misuse', 'rows', 'shrink', 'solving']
+api_tests = ['bits', 'commands', 'errors', 'loader', 'machine', 'misuse', 'plugin_faults', 'plugins']
+foreach name : api_tests + ['rows', 'shrink', 'solving']
   unit_tests += {'api-' + name: files(name + '.c')}
 endforeach
 

@@ -28,8 +28,9 @@ class Library(unittest.TestCase):
         self.assertEqual(symbols("--dynamic", "--defined-only", SHARED), declared)
         self.assertEqual(symbols("--extern-only", "--defined-only", STATIC), declared)
 
-    def test_the_misuse_test_calls_every_function(self):
-        called = set(re.findall(r"sonde_\w+", (ROOT / "tests" / "api" / "misuse.c").read_text()))
+    def test_the_misuse_tests_call_every_function(self):
+        called = {function for name in ("misuse.c", "plugin_faults.c")
+                  for function in re.findall(r"sonde_\w+", (ROOT / "tests/api" / name).read_text())}
         self.assertEqual(symbols("--dynamic", "--defined-only", SHARED) - called, {"sonde_version"})
 
     def test_it_never_prints_exits_or_aborts(self):
@@ -57,6 +58,15 @@ class Library(unittest.TestCase):
                 source = ROOT / "tests" / "api" / "example.c"
                 output(compiler, *flags, source, "-xnone", *libraries, "-o", f"{folder}/example")
                 self.assertEqual(output(f"{folder}/example"), 'x = 0 in {"x":0,"y":10}\n')
+
+    def test_the_plugin_examples_run(self):
+        outputs = {"count_graphs": "543 graphs\n", "first_fail": r"(\.*Q\.*\n){12}[1-9]"}
+        for name, wanted in outputs.items():
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                output("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
+                       f"-I{ROOT}/include", ROOT / "examples" / "plugins" / f"{name}.c", SHARED,
+                       f"-Wl,-rpath,{BUILT}", "-o", f"{folder}/example")
+                self.assertRegex(output(f"{folder}/example"), "^" + wanted)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ test('python', find_program('python3'), args: files('test_python.py'), kwargs: o
 
 test('python-fill', find_program('python3'), args: files('test_fill.py'), kwargs: on_this_build)
 
+test('python-plugins', find_program('python3'), args: files('test_plugins.py'), kwargs: on_this_build)
+
 test('python-shrink', find_program('python3'), args: files('test_shrink.py'), kwargs: on_this_build)
 
 # Debian's Faker is for Debian's Python, which need not be the first on the path.

@@ -254,6 +254,89 @@ static void build_choice_or_match(caller *c)
     keep(c, type, "ite", sonde_ite(c->s, condition, then, otherwise));
 }
 
+/* ---- Plug-ins. Their one rule is sound, so that the promises hold, but calls may be wrong. ---- */
+
+/* The first two terms are formulas, and the rule is that they are not both true, and that the text
+ * of the third does not end in an odd character. */
+static int accepts_values(void *user, sonde *view)
+{
+    int both = 0;
+    size_t length = 0;
+    (void)user;
+    sonde_get_bool(view, sonde_and(view, sonde_watched(view, 0), sonde_watched(view, 1)), &both);
+    const char *shown = both ? NULL : sonde_get_text(view, sonde_watched(view, 2), &length);
+    return shown && (length == 0 || shown[length - 1] % 2 == 0);
+}
+
+static void make_wrong_move(caller *c, sonde *view)
+{
+    switch (below(c, 64)) {
+    case 1:
+        sonde_blame(view, (size_t[]){3}, 1);
+        break;
+    case 2:
+        sonde_add_lemma(view, some(c, BOOLEAN));
+        break;
+    case 3:
+        sonde_pop(below(c, 2) ? view : c->s);
+        break;
+    case 4:
+        sonde_decide(view, below(c, 4), 1);
+        break;
+    case 5:
+        sonde_fail(view, SOME_TEXT(c, names));
+        break;
+    default:
+        break;
+    }
+}
+
+static void propagate_rule(void *user, sonde *view)
+{
+    size_t own = below(user, 2);
+    make_wrong_move(user, view);
+    if (sonde_truth(view, own) != 1)
+        return;
+    if (below(user, 2))
+        sonde_imply(view, 1 - own, 0);
+    else if (sonde_truth(view, 1 - own) == 1)
+        sonde_blame(view, (size_t[]){0, 1}, 2);
+    else
+        sonde_add_lemma(
+            view, sonde_not(view, sonde_and(view, sonde_watched(view, 0), sonde_watched(view, 1))));
+}
+
+static void explain_rule(void *user, sonde *view, size_t index, int truth, size_t count)
+{
+    (void)truth, (void)count;
+    sonde_blame(view, (size_t[]){1 - index}, 1);
+    make_wrong_move(user, view);
+}
+
+static void decide_at_will(void *user, sonde *view)
+{
+    size_t index = below(user, 2);
+    if (sonde_truth(view, index) < 0)
+        sonde_decide(view, index, (int)below(user, 2));
+    make_wrong_move(user, view);
+}
+
+static void build_plugin(caller *c)
+{
+    uint32_t parts = below(c, 16);
+    sonde_plugin p = {.size = sizeof p,
+                      .name = "plugged",
+                      .user = c,
+                      .accepts = parts == 4 ? NULL : accepts_values,
+                      .propagate = parts & 1 ? propagate_rule : NULL,
+                      .explain = parts & 2 ? explain_rule : NULL,
+                      .decide = parts & 4 ? decide_at_will : NULL};
+    sonde_term watched[3];
+    for (int i = 0; i < 3; i++)
+        watched[i] = some(c, i < 2 ? BOOLEAN : below(c, KIND_COUNT));
+    keep(c, BOOLEAN, "plug", sonde_plug(c->s, &p, watched, 3));
+}
+
 /* ---- Statements ---- */
 
 static void add_fact(caller *c)
@@ -516,6 +599,7 @@ void fuzz_api(trial *t)
                                               build_by_name,
                                               build_by_name,
                                               build_choice_or_match,
+                                              build_plugin,
                                               add_fact,
                                               add_fact,
                                               add_wish,

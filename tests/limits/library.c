@@ -2,6 +2,7 @@
  * on the same context it must give what it gives undisturbed.
  */
 #include "api/context.h"
+#include "examples/plugins/acyclic.h"
 #include "tests/limits/trial.h"
 
 #include <pthread.h>
@@ -81,6 +82,33 @@ static bool require_overflow(sonde *s, const step *given, char *result)
     sonde_term addend = sonde_indexed(s, "int_to_bv", 70, low);
     sonde_term wraps = sonde_binary(s, "bvuaddo", sonde_find(s, given->text), addend);
     return add_status(result, sonde_assert(s, wraps));
+}
+
+/* Accepts odd numbers up to 7. */
+static int is_small_and_odd(void *user, sonde *view)
+{
+    int64_t n = 0;
+    (void)user;
+    sonde_add_lemma(view, sonde_le(view, sonde_watched(view, 0), sonde_int(view, 7)));
+    sonde_get_int64(view, sonde_watched(view, 0), &n);
+    return n % 2 != 0 && n <= 7;
+}
+
+static bool require_odd(sonde *s, const step *given, char *result)
+{
+    sonde_plugin odd = {.size = sizeof odd, .name = "odd", .accepts = is_small_and_odd};
+    sonde_term x = sonde_find(s, given->text);
+    return add_status(result, sonde_assert(s, sonde_plug(s, &odd, &x, 1)));
+}
+
+/* The variables a, b and c are the edges of a triangle. A thread plays one scenario at a time. */
+static bool require_no_cycle(sonde *s, const step *given, char *result)
+{
+    static _Thread_local graph triangle;
+    triangle = (graph){.edge_count = 3, .from = {0, 1, 2}, .to = {1, 2, 0}};
+    (void)given;
+    sonde_term edges[] = {sonde_find(s, "a"), sonde_find(s, "b"), sonde_find(s, "c")};
+    return add_status(result, sonde_assert(s, acyclic(s, &triangle, edges)));
 }
 
 /* The text names a variable whose value is forced, or is null for the whole row. */
@@ -258,6 +286,16 @@ static const step plays[][MAX_STEPS] = {
      {copy},
      {solve, .choice = SONDE_MIN},
      {bound, "w", .choice = SONDE_MAX}},
+    {{parse, "a, b, c: bool n: int in 0..9 require a == b require b implies c or n > 6"},
+     {require_no_cycle},
+     {require_odd, "n"},
+     {copy},
+     {solve, .choice = SONDE_MAX},
+     {push},
+     {parse, "require a and n < 7"},
+     {solve},
+     {pop},
+     {run_command, "max"}},
     {{load, "machine Till { var credit: int = 0 input coin(value: int in 1..20) "
             "output sold(change: int) initial idle "
             "pay: idle -> idle on coin(v) when credit + v <= 40 do credit = credit + v "

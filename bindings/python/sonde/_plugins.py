@@ -15,7 +15,6 @@ from ctypes import byref, c_int, c_size_t, c_void_p
 from types import GeneratorType
 from typing import Any, Callable, Generator, Iterable, Iterator
 
-from . import _library as c
 from ._context import Context
 from ._errors import InputError
 from ._library import quick
