@@ -158,7 +158,8 @@ static uint64_t mix_in_scalar(uint64_t hash, value v)
  * which is enough to catch one that differs when a model is confirmed. */
 static void check_verdict(api_plugins *all)
 {
-    uint64_t hash = hash_mix(UINT64_MAX, all->called->serial); /* not 0, like an empty cell */
+    /* Digits of pi. After a plain start, the hash so far can equal that of a small number. */
+    uint64_t hash = hash_mix(0x243f6a8885a308d3U, all->called->serial);
     for (uint32_t i = 0; i < all->call->count; i++)
         hash = mix_in_scalar(hash, all->call->values[i]);
     uint64_t *known = &all->verdicts[(hash >> 32) % REMEMBERED_VERDICTS];

@@ -69,8 +69,8 @@ static void decide(void *user, sonde *view)
 
 static sonde_plugin plugin_for(culprit *c)
 {
-    return (sonde_plugin){sizeof(sonde_plugin), "culprit", c,       accepts, assign, backtrack,
-                          propagate,            explain,   decide};
+    return (sonde_plugin){
+        sizeof(sonde_plugin), "culprit", c, accepts, assign, backtrack, propagate, explain, decide};
 }
 
 /* Deciding A leads to B and C, and then to a conflict that needs their reasons. */
@@ -103,7 +103,8 @@ SLIP(read_outer_context, sonde_get_bool(c->s, c->watched[A], &(int){0}))
 SLIP(read_wrong_sort, sonde_get_bool(view, sonde_watched(view, NUMBER), &(int){0}))
 SLIP(read_value, sonde_get_bool(view, sonde_watched(view, A), &(int){0}))
 SLIP(read_truth, sonde_truth(view, A))
-SLIP(use_stale_term, c->kept_term = sonde_not(view, c->calls++ ? c->kept_term : sonde_bool(view, 1)))
+SLIP(use_stale_term,
+     c->kept_term = sonde_not(view, c->calls++ ? c->kept_term : sonde_bool(view, 1)))
 SLIP(free_context, sonde_free(c->s))
 SLIP(free_view, sonde_free(view))
 SLIP(reset_view, sonde_reset(view))
@@ -193,9 +194,9 @@ SLIP(give_up_late, if (c->calls-- == 0) give_up(c, view))
 static sonde_status ask_to_the_end(sonde *s, sonde_choice choice, const char *command)
 {
     const char *line;
-    sonde_status status = command                ? sonde_run(s, command, NULL, NULL, NULL)
+    sonde_status status = command               ? sonde_run(s, command, NULL, NULL, NULL)
                           : choice <= SONDE_MAX ? sonde_solve(s, choice)
-                                                 : sonde_prepare(s, choice);
+                                                : sonde_prepare(s, choice);
     for (int i = 0; i < 20 && (command ? status == SONDE_OK : status == SONDE_SAT); i++)
         if (command || choice > SONDE_MAX)
             status = command ? sonde_next_line(s, &line, NULL) : sonde_next(s);
@@ -213,7 +214,8 @@ static void no_question_swallows_a_failure(void **state)
             culprit c = {.when = IN_ACCEPTS, .slip = give_up_late, .calls = calls};
             set_stage(&c);
             const char *command = i > SONDE_COVER ? commands[i - SONDE_COVER - 1] : NULL;
-            sonde_status status = ask_to_the_end(c.s, command ? SONDE_ANY : (sonde_choice)i, command);
+            sonde_status status =
+                ask_to_the_end(c.s, command ? SONDE_ANY : (sonde_choice)i, command);
             assert_int_equal(status == SONDE_ERROR, c.calls < 0);
             if (c.calls < 0)
                 assert_error(c.s, "the disk is full");

@@ -105,8 +105,8 @@ class Agreement(unittest.TestCase):
                 for row, _, _ in plugged.invalid():
                     self.assertFalse(eager.is_satisfiable([eager[k] == v for k, v in row.items()]))
                 for command, flags in ("bounds", {}), ("enumerate", {"count": True}):
-                    self.assertEqual(list(plugged.run(command, **flags)),
-                                     list(eager.run(command, **flags)))
+                    self.assertEqual(plugged.run(command, **flags).text,
+                                     eager.run(command, **flags).text)
 
     def test_the_example_theory_counts_graphs_while_two_lists_take_turns(self):
         edges = [(a, b) for a in range(3) for b in range(3)]

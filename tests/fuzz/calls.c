@@ -254,7 +254,8 @@ static void build_choice_or_match(caller *c)
     keep(c, type, "ite", sonde_ite(c->s, condition, then, otherwise));
 }
 
-/* ---- Plug-ins. Their one rule is sound, so that the promises hold, but calls may be wrong. ---- */
+/* ---- Plug-ins. Their one rule is sound, so that the promises hold, but calls may be wrong. ----
+ */
 
 /* The first two terms are formulas, and the rule is that they are not both true, and that the text
  * of the third does not end in an odd character. */
@@ -587,32 +588,14 @@ static void start(caller *c)
 
 void fuzz_api(trial *t)
 {
-    static void (*const moves[])(caller *) = {build_leaf,
-                                              build_leaf,
-                                              build_leaf,
-                                              build_operation,
-                                              build_operation,
-                                              build_operation,
-                                              build_operation,
-                                              build_operation,
-                                              build_bits_leaf,
-                                              build_by_name,
-                                              build_by_name,
-                                              build_choice_or_match,
-                                              build_plugin,
-                                              add_fact,
-                                              add_fact,
-                                              add_wish,
-                                              add_wish,
-                                              change_scope,
-                                              search,
-                                              search,
-                                              read_result,
-                                              read_result,
-                                              step_machine,
-                                              change_circumstances,
-                                              run_own_command,
-                                              solve_copy};
+    static void (*const moves[])(caller *) = {
+        build_leaf,      build_leaf,      build_leaf,      build_operation,
+        build_operation, build_operation, build_operation, build_operation,
+        build_bits_leaf, build_by_name,   build_by_name,   build_choice_or_match,
+        build_plugin,    add_fact,        add_fact,        add_wish,
+        add_wish,        change_scope,    search,          search,
+        read_result,     read_result,     step_machine,    change_circumstances,
+        run_own_command, solve_copy};
     caller c = {.trial = t};
     start(&c);
     for (int call = 0; call < MAX_CALLS && c.offset < t->input.length; call++)
