@@ -47,6 +47,9 @@ preparation prepare_intervals(pool *p, const components *st, const group *g,
 /* For uniform rows of a group that is a small, roomy polytope. It lives in the components. */
 preparation prepare_polytope(components *st, const group *g, const sample_request *request);
 
+/* For a part with plug-ins. */
+preparation prepare_vetted(pool *p, const part *of, const sample_request *request);
+
 /* For one string variable that a regular expression describes. */
 preparation prepare_automaton(pool *p, const part *of, const sample_request *request);
 

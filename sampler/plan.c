@@ -48,6 +48,9 @@ static preparation prepare_group(components *st, group *g, const sample_request 
     if (is_conclusive(result))
         return result;
     part of = part_of_group(st, g);
+    result = prepare_vetted(st->pool, &of, request);
+    if (is_conclusive(result) || result.reason)
+        return result;
     result = part_has_bit_vector(&of) ? prepare_bit_vectors(st->pool, &of, request)
                                       : prepare_automaton(st->pool, &of, request);
     if (!is_conclusive(result) && request->mode == SAMPLE_UNIFORM)

@@ -14,5 +14,6 @@ library_sources += files(
   'restatement.c',
   'string_decoding.c',
   'string_families.c',
+  'vetted.c',
   'zero_divisors.c',
 )

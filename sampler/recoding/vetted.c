@@ -26,6 +26,10 @@ preparation prepare_vetted(pool *parent, const part *of, const sample_request *r
         term_vec *list = term_map_has(&has_plugin, of->formulas[i]) ? &r->checked : &r->formulas;
         vec_push(r->pool, list, of->formulas[i]);
     }
+    if (r->checked.count == 0)
+        return recoding_abandon(r);
     r->trial_draws = TRIAL_DRAWS;
-    return r->checked.count > 0 ? recoding_prepare(r) : recoding_abandon(r);
+    preparation result = recoding_prepare(r);
+    return is_conclusive(result) || request->needs_exact ? result
+                                                         : prepare_search(parent, of, request);
 }
