@@ -38,6 +38,10 @@ class _Struct(ctypes.Structure):
                 ("accepts", _Accepts), *_FUNCTIONS.items()]
 
 
+def _identity(term: Term | int) -> int | str:
+    return term.name if isinstance(term, Variable) else id(term)
+
+
 class _LemmaBuilder(Context):
     """Builds terms in a view, where the watched ones are all that there is to start from."""
 
@@ -48,7 +52,7 @@ class _LemmaBuilder(Context):
         pass
 
     def handle(self, term: Term | int, depth: int = 0) -> int:
-        index = self._indices.get(term.name if isinstance(term, Variable) else id(term))
+        index = self._indices.get(_identity(term))
         if index is not None:
             return int(quick.watched(self.pointer, index) or self._fail())
         if isinstance(term, Variable):
@@ -185,8 +189,7 @@ class _Rule:
 
     def __init__(self, code: object, terms: tuple[Term, ...], name: str) -> None:
         self.code, self.terms, self.name = code, terms, encode(name)
-        self.indices = {term.name if isinstance(term, Variable) else id(term): index
-                        for index, term in enumerate(terms)}
+        self.indices = {_identity(term): index for index, term in enumerate(terms)}
         self.lock = threading.RLock() if hasattr(code, "assign") else None
 
     def plug(self, context: Context, operands: list[int]) -> Any:
