@@ -292,7 +292,7 @@ static const step plays[][MAX_STEPS] = {
      {copy},
      {solve, .choice = SONDE_MAX},
      {push},
-     {parse, "require a and n < 7"},
+     {parse, "(assert (and a (< n 7)))"},
      {solve},
      {pop},
      {run_command, "max"}},
