@@ -150,7 +150,7 @@ suite_verdict replay_machine_suite(session *s, const suite *tests, goal_set *goa
     r.tracker.merges_dead_values = true;
     /* A purpose may ask about any variable, and about the order of hidden steps. */
     if (goals && goals->purpose)
-        r.tracker.exact_states = UINT32_MAX;
+        r.tracker.exact_states = ALL_STATES;
     suite_verdict so_far = SUITE_PASSES;
     vec_each (t, &tests->tests) {
         if (test_is_empty_log(t)) {

@@ -39,10 +39,10 @@ void close_suite(session *s, suite_file *f);
 /* Writes the header. The columns end with a null. */
 sheet *start_table(session *s, const char *const *columns);
 
-/* Keeps the figures of the summary for the library's callers. */
 /* Counts apart the faults that no expected output can expose. */
 void note_fault_proofs(session *s, fault_score score);
 
+/* Keeps the figures of the summary for the library's callers. */
 void note_suite_totals(session *s, const suite_summary *sum);
 
 exit_status status_of_verdict(suite_verdict v);

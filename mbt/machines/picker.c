@@ -152,9 +152,7 @@ static answer pick_row(picker *k, const value *state, uint32_t gate_index, term 
 
 const value *picker_draw(picker *k, const value *state, uint32_t gate_index, term formula)
 {
-    const transition_system *sys = k->interpreter->sys;
-    uint32_t count =
-        gate_index == NO_INDEX ? 0 : sys->gates.items[gate_index].parameters.slots.count;
+    uint32_t count = gate_width(k->interpreter->sys, gate_index);
     vec_extend(k->pool, &k->row, count + 1);
     interpreter_load(k->interpreter, state);
     if (count == 0)

@@ -8,12 +8,10 @@ enum { MAX_DETOURS = 24, DETOURS_OF_A_LENGTH = 4, IDLE_TESTS = 3, WORK_FOR_A_GOA
 bool wander_by_way(generator *g, const way *w)
 {
     course *c = g->course;
-    if (w->action.move != NO_INDEX &&
-        !state_allows(g->sys, course_state(c), &g->sys->moves.items[w->action.move]))
-        return false;
-    if (w->action.move != NO_INDEX) {
-        const transition *first = move_part(g->sys, &g->sys->moves.items[w->action.move], 0);
-        if (state_location(g->sys, course_state(c), first->machine) != first->source)
+    const move *m = w->action.move == NO_INDEX ? NULL : &g->sys->moves.items[w->action.move];
+    for (uint32_t i = 0; m && i < m->part_count; i++) {
+        const transition *part = move_part(g->sys, m, i);
+        if (state_location(g->sys, course_state(c), part->machine) != part->source)
             return false;
     }
     return c->length + action_is_step(w->action) <= g->request->depth &&
