@@ -2,6 +2,7 @@
 #include "commands/host.h"
 
 #include "formats/rows/table.h"
+#include "formats/text/exponent.h"
 
 #include <inttypes.h>
 
@@ -140,19 +141,17 @@ static _Noreturn void fail_value(session *s, const char *name, const char *expec
 /* Takes an exponent too, as in 1e6. The digits last as long as the session's pool. */
 static bool parse_number(session *s, const char *bytes, size_t length, num *result)
 {
-    enum { MAX_EXPONENT = 1000 };
+    enum { MOST_DIGITS = 4, MAX_EXPONENT = 1000 };
     arena digits = arena_in(s->pool);
     size_t mantissa = strcspn(bytes, "eE");
     if (mantissa >= length)
         return num_parse(&digits, bytes, length, result);
-    num exponent;
-    if (!num_parse(&digits, bytes, mantissa, result) ||
-        !num_parse(&digits, bytes + mantissa + 1, length - mantissa - 1, &exponent) ||
-        !num_is_small_int(exponent) || exponent.top > MAX_EXPONENT || exponent.top < -MAX_EXPONENT)
+    scanner rest = {.at = bytes + mantissa, .end = bytes + length};
+    int32_t exponent = scanner_exponent(&rest, MOST_DIGITS);
+    if (rest.at < rest.end || exponent > MAX_EXPONENT || exponent < -MAX_EXPONENT ||
+        !num_parse(&digits, bytes, mantissa, result))
         return false;
-    num scale = num_power(&digits, num_of(10), (uint32_t)num_abs(&digits, exponent).top);
-    *result =
-        exponent.top < 0 ? num_div(&digits, *result, scale) : num_mul(&digits, *result, scale);
+    *result = times_power_of_ten(&digits, *result, exponent);
     return true;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     term_store *terms;
     const script_request *request;
     script_settings settings;
+    options first_heuristics; /* which a `reset` brings back */
     smtlib_reader *reader;
     text out;           /* whole replies that have not been written yet */
     size_t reply_start; /* in `out`, of the current command's reply */

@@ -142,6 +142,7 @@ static void run_reset_assertions(script *s)
 static void reset_settings(script *s)
 {
     s->settings = s->request->settings;
+    s->env->options = s->first_heuristics;
     script_share_settings(s);
 }
 
@@ -333,6 +334,7 @@ script_outcome script_run(pool *p, const script_request *request)
                   .env = p->env,
                   .terms = terms_new(p),
                   .request = request,
+                  .first_heuristics = p->env->options,
                   .out = text_in(p),
                   .reply = text_in(p),
                   .reason = text_in(p),

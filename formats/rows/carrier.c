@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "formats/rows/columns.h"
+#include "formats/rows/write_datum.h"
 #include "terms/build.h"
 
 struct carrier {
@@ -38,40 +39,15 @@ sheet *carrier_sheet(const carrier *c)
     return c->sheet;
 }
 
-static void write_quoted(text *out, const char *bytes, size_t length)
+static void write_member(text *out, const datum *member, bool quotes_numbers)
 {
-    text_add_char(out, '"');
-    size_t start = out->length;
-    text_add_bytes(out, bytes, length);
-    escape_json(out, start);
-    text_add_char(out, '"');
-}
-
-static void write_key(text *out, const datum *member)
-{
-    write_quoted(out, member->name, member->name_length);
+    datum key = {.kind = DATUM_STRING, .text = member->name, .length = member->name_length};
+    datum_write_json(out, &key, false);
     text_add_char(out, ':');
-}
-
-/* Recurses on the datum, whose depth is limited. */
-static void write_datum(text *out, const datum *d, bool quotes_numbers)
-{
-    if (d->kind == DATUM_LIST || d->kind == DATUM_OBJECT) {
-        text_add_char(out, d->kind == DATUM_LIST ? '[' : '{');
-        for (uint32_t i = 0; i < d->count; i++) {
-            text_add(out, i > 0 ? "," : "");
-            if (d->kind == DATUM_OBJECT)
-                write_key(out, &d->items[i]);
-            write_datum(out, &d->items[i], quotes_numbers);
-        }
-        text_add_char(out, d->kind == DATUM_LIST ? ']' : '}');
-    } else if (datum_is_blank(d)) {
+    if (datum_is_blank(member))
         text_add(out, "null");
-    } else if (d->kind == DATUM_BOOL || (d->kind == DATUM_NUMBER && !quotes_numbers)) {
-        text_add_bytes(out, d->text, d->length);
-    } else {
-        write_quoted(out, d->text, d->length);
-    }
+    else
+        datum_write_json(out, member, quotes_numbers);
 }
 
 static cell cell_of_datum(carrier *c, arena *a, const datum *d)
@@ -82,7 +58,7 @@ static cell cell_of_datum(carrier *c, arena *a, const datum *d)
     if (d->kind == DATUM_STRING || d->kind == DATUM_CELL)
         text_add_bytes(&c->scratch, d->text, d->length);
     else
-        write_datum(&c->scratch, d, false);
+        datum_write_json(&c->scratch, d, false);
     uint32_t *chars = arena_array(a, uint32_t, c->scratch.length + 1), count = 0;
     for (size_t at = 0; at < c->scratch.length;)
         at += next_character(c->scratch.bytes + at, c->scratch.length - at, &chars[count++]);
@@ -108,8 +84,7 @@ carried_values carrier_load(carrier *c, arena *a, const datum *const *members, u
     if (c->is_json) {
         c->scratch.length = 0;
         for (uint32_t i = 0; i < count; i++) {
-            write_key(&c->scratch, members[i]);
-            write_datum(&c->scratch, members[i], c->quotes_numbers);
+            write_member(&c->scratch, members[i], c->quotes_numbers);
             text_add_char(&c->scratch, ',');
         }
         size_t length = c->scratch.length;

@@ -21,7 +21,6 @@ static decode_status set_none(const decoder *d, const field *f, value *row)
 /* Words such as NULL are a none wherever they cannot be a value. */
 static bool means_none(const decoder *d, const field *inner, const datum *given)
 {
-    static const char *const words[] = {"null", "none", "na", "n/a", "nan", "\\n"};
     const slot *s = &d->problem->slots.items[inner->slot];
     if (given->kind != DATUM_CELL)
         return given->kind == DATUM_NULL;
@@ -33,8 +32,8 @@ static bool means_none(const decoder *d, const field *inner, const datum *given)
             return false;
     if (datum_is_blank(given))
         return true;
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (cell_spells(given, words[i]))
+    for (const char *const *word = words_for_none; *word; word++)
+        if (cell_spells(given, *word))
             return true;
     return given->length == 0;
 }

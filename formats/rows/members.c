@@ -1,6 +1,6 @@
 #include "formats/rows/members.h"
 
-#include "formats/sonde/token.h"
+#include "formats/text/spelling.h"
 
 enum { STRANGE_KEYS_KEPT = 5, MOST_SLIPS = 2, LETTERS_PER_SLIP = 3 };
 

@@ -1,9 +1,11 @@
 /* Numbers and truth values. */
 #include "base/num_bits.h"
 #include "formats/rows/notation_text.h"
+#include "formats/text/exponent.h"
 
 enum {
     MOST_DIGITS = 20000,
+    MOST_EXPONENT_DIGITS = 4,
     GROUP = 3,
     FIRST_ROUNDED_EXPONENT = 11, /* from here on spreadsheets show whole numbers as 1.23457E+11 */
 };
@@ -118,23 +120,13 @@ static noted_value read_unsigned(numeral *n, scanner *s)
     if (runs.digit_count == 0 || runs.digit_count > MOST_DIGITS)
         return wrong(runs.digit_count ? "has too many digits" : "is not a number");
     noted_value r = count_places(n, &runs, ascii_lower(scanner_peek(s, 0)) == 'e');
-    int64_t exponent = -r.number.top;
-    if (scanner_accept(s, "e") || scanner_accept(s, "E")) {
-        bool by_spreadsheet = n->given->kind == DATUM_CELL && s->at[-1] == 'E';
-        bool negative = !scanner_accept(s, "+") && scanner_accept(s, "-");
-        uint32_t size;
-        if (!scanner_digits(s, 10, 1, 4, &size))
-            return wrong("is not a number");
-        exponent += negative ? -(int64_t)size : size;
-        if (by_spreadsheet && exponent > 0 && size >= FIRST_ROUNDED_EXPONENT)
-            return ambiguous("is ambiguous: a spreadsheet may have dropped its last digits; "
-                             "format the column as text, and write them all");
-    }
+    bool by_spreadsheet = n->given->kind == DATUM_CELL && scanner_peek(s, 0) == 'E';
+    int64_t places = r.number.top, exponent = scanner_exponent(s, MOST_EXPONENT_DIGITS);
+    if (by_spreadsheet && exponent > places && exponent >= FIRST_ROUNDED_EXPONENT)
+        return ambiguous("is ambiguous: a spreadsheet may have dropped its last digits; "
+                         "format the column as text, and write them all");
     num_parse(a, runs.digits, runs.digit_count, &r.number);
-    if (exponent != 0) {
-        num scale = num_power(a, num_of(10), (uint32_t)(exponent < 0 ? -exponent : exponent));
-        r.number = (exponent < 0 ? num_div : num_mul)(a, r.number, scale);
-    }
+    r.number = times_power_of_ten(a, r.number, exponent - places);
     return r;
 }
 

@@ -71,6 +71,8 @@ static noted_value read_date(scanner *s, date_order order, column_habits *column
             scanner_skip(s, 1);
     }
     uint32_t first = parts[0].number, second = parts[1].number, third = parts[2].number;
+    if (parts[2].digits == 0 || (parts[0].digits == 0 && parts[1].digits == 0))
+        return wrong("is not a date such as 2026-02-28");
     if (parts[0].digits == 4)
         return checked_date(first, second, third);
     if (parts[2].digits != 4)
@@ -122,9 +124,14 @@ static noted_value read_time(scanner *s, uint32_t places, int64_t *fraction)
         minute = packed / 100 % 100;
         second = packed % 100;
     } else if (!scanner_digits(s, 10, 1, 2, &hour) || !scanner_accept(s, ":") ||
-               !scanner_digits(s, 10, 2, 2, &minute) ||
-               (scanner_accept(s, ":") && !scanner_digits(s, 10, 2, 2, &second)))
+               !scanner_digits(s, 10, 2, 2, &minute)) {
         return wrong("has no time such as 14:30:00");
+    } else if (scanner_peek(s, 0) == '.') {
+        return ambiguous("is ambiguous: a spreadsheet may have dropped its hour, and kept the "
+                         "minutes and seconds; write all three, as in 14:30:00.5");
+    } else if (scanner_accept(s, ":") && !scanner_digits(s, 10, 2, 2, &second)) {
+        return wrong("has no time such as 14:30:00");
+    }
     *fraction = read_fraction(s, places);
     if (is_ascii_digit(scanner_peek(s, 0)))
         return wrong(places == 0 ? "has a fraction of a second"

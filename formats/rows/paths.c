@@ -1,7 +1,7 @@
 #include "formats/rows/paths.h"
 
 #include "formats/rows/datum.h"
-#include "formats/sonde/token.h"
+#include "formats/text/spelling.h"
 
 static void add_path(pool *p, field_path_table *table, field_path added)
 {

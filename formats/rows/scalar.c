@@ -3,6 +3,8 @@
 
 #include "base/escape.h"
 
+const char *const words_for_none[] = {"null", "none", "na", "n/a", "nan", "\\n", NULL};
+
 static bool write_joined(text *out, const cell *list)
 {
     for (uint32_t i = 0; i < list->count; i++)
@@ -47,12 +49,11 @@ static bool may_be_json_number(const char *bytes)
 
 bool union_text_is_unclear(const char *bytes, size_t length, bool has_only_texts)
 {
-    static const char *const nones[] = {"null", "none", "na", "n/a", "nan", "\\n"};
     if (length == 0 || strchr("\"[{", bytes[0]) || (unsigned char)bytes[0] <= ' ' ||
         (unsigned char)bytes[length - 1] <= ' ')
         return true;
-    for (size_t i = 0; i < sizeof nones / sizeof *nones; i++)
-        if (spells_word(bytes, nones[i]))
+    for (const char *const *word = words_for_none; *word; word++)
+        if (spells_word(bytes, *word))
             return true;
     return !has_only_texts &&
            (may_be_json_number(bytes) || spells_word(bytes, "true") || spells_word(bytes, "false"));

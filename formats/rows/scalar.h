@@ -5,6 +5,9 @@
 #include "formats/rows/cell.h"
 #include "terms/slot_text.h"
 
+/* What a CSV cell may hold in place of a none, in lower case, up to a null. */
+extern const char *const words_for_none[];
+
 /* Any cell; an absent one writes nothing, and a null is the word `none`. */
 text_form write_unquoted(text *out, const cell *c);
 

@@ -139,6 +139,9 @@ static term index_term(const application *a, const builtin *b, uint32_t i)
 static term divisible(const application *a, const builtin *b)
 {
     term_store *ts = store(a);
+    if (required_index(a, b, 0) == 0)
+        env_fail_at(a->reader->env, FAILURE_INPUT, a->head->where,
+                    "the index of '%s' must be above 0", b->name);
     term rest = term_divide(ts, TERM_MOD, a->args[0], index_term(a, b, 0));
     return term_eq(ts, rest, term_int(ts, 0));
 }

@@ -11,7 +11,8 @@ typedef struct {
     vec(symbolic) values;
     term_vec guards;
     term defined;
-    bool has_gaps;                         /* otherwise each guard implies those before it */
+    bool has_gaps;            /* otherwise each guard implies those before it */
+    bool enters_empty_ranges; /* for one turn that does not count, which shows the values' type */
     void (*visit)(void *user, term guard); /* if not null, it takes each turn in place of these */
     void *user;
 } gathering;
@@ -99,6 +100,8 @@ static void gather_range(gathering *g, const expression *each, uint32_t at, term
     require_under(g, guard, term_and(ts, low.defined, high.defined));
     require_under(g, guard, term_le(ts, term_int(ts, first), *low.parts));
     require_under(g, guard, term_le(ts, *high.parts, term_int(ts, last)));
+    if (g->enters_empty_ranges && last < first)
+        last = first;
     builder_spend(s->builder, last > first ? (uint64_t)(last - first) : 0, range->first->where);
     for (int64_t i = first; i <= last; i++) {
         symbolic index = symbolic_integer(s->builder, term_int(ts, i));
@@ -292,6 +295,10 @@ static symbolic lower_extreme(gathering *g, bool greatest)
 {
     spec *s = g->spec;
     term_store *ts = s->terms;
+    if (g->values.count == 0) {
+        g->enters_empty_ranges = true;
+        gather_arguments(g, g->call);
+    }
     const data_type *type = symbolic_unify(s->builder, g->values.items, g->values.count, g->where);
     if (!type_is_scalar(type) || type->kind == TYPE_BOOL)
         spec_fail(s, g->where, "values of type %s have no order", type_describe(type, &s->memory));

@@ -111,7 +111,6 @@ static void read_body(spec *s, defined_function *f)
     vec_append(s->pool, &survey.bound, f->parameters.items, f->parameters.count);
     survey_body(&survey, f->body, 1);
     vec_free(s->pool, &survey.bound);
-    f->home = s;
     f->scope = spec_enter_scope(s);
 }
 

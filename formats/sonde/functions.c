@@ -324,7 +324,7 @@ symbolic function_lower(spec *s, const expression *call)
     if (over_many)
         return aggregate_lower(s, over_many, call);
     for (const function *f = functions; f < functions + FUNCTION_COUNT; f++) {
-        if (!lexeme_is(name, f->name))
+        if (strcmp(name->text, f->name) != 0)
             continue;
         if (call->count < f->least_arguments || call->count > f->most_arguments)
             spec_fail(s, name->where, "%s takes %s, not %u", f->name,

@@ -15,10 +15,13 @@ void spec_read_statements(spec *s, problem *into);
 /* Binds a name of the file, which must be new. */
 void spec_define(spec *s, const lexeme *name, meaning_kind kind, symbolic v);
 
+void spec_suggest_names(const spec *s, spelling *guess, bool types);
+
+/* ---- phrases.c ---- */
+
 /* Begins a rule or a definition, to which the next phrases are credited. */
 void spec_begin_statement(spec *s);
 
-void spec_suggest_names(const spec *s, spelling *guess, bool types);
 void spec_note_phrase(spec *s, term formula, const char *words);
 void spec_note_operand(spec *s, symbolic v, const expression *e);
 

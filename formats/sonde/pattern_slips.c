@@ -69,7 +69,7 @@ static const char *after_character(const char *at)
     if (at[0] == '\\' && at[1] == 'u')
         return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\u0000");
     if (at[0] == '\\' && at[1] == 'x')
-        return at + strlen("\\x00");
+        return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\x00");
     if (at[0] == '\\' && ascii_lower(at[1]) == 'p')
         return at[2] == '{' ? strchr(at, '}') + 1 : at + strlen("\\pL");
     if (at[0] == '\\' && at[1] == 'c')

@@ -9,23 +9,29 @@
 
 enum { MAX_INTEGER_BITS = 512 };
 
-static term read_constant(spec *s, const expression *e, const data_type *type, bool is_upper_end)
+static _Noreturn void refuse_variable_limit(spec *s, place where)
+{
+    spec_fail(s, where, "a declaration takes only constants; to relate variables, use 'require'");
+}
+
+/* As the upper end of a datetime, a date includes its whole day. */
+static term declared_constant(spec *s, symbolic given, const data_type *type, bool is_upper_end,
+                              place where)
 {
     term_store *ts = s->terms;
-    if (!e)
-        return NO_TERM;
-    symbolic given = spec_lower(s, e);
-    symbolic v = symbolic_convert(s->builder, given, type, e->first->where);
+    symbolic v = symbolic_convert(s->builder, given, type, where);
     if (!term_is_constant(ts, *v.parts) || v.defined != TRUE_TERM)
-        spec_fail(s, e->first->where,
-                  "a declaration takes only constants; to relate variables, use 'require'");
-    if (is_upper_end && type->kind == TYPE_DATETIME && given.type->kind == TYPE_DATE)
-        return term_add(
-            ts, *v.parts,
-            term_number(
-                ts, SORT_INT,
-                num_sub(&s->memory, moment_units(s->builder, type, SECONDS_PER_DAY), NUM_ONE)));
-    return *v.parts;
+        refuse_variable_limit(s, where);
+    if (!is_upper_end || type->kind != TYPE_DATETIME || given.type->kind != TYPE_DATE)
+        return *v.parts;
+    num day = moment_units(s->builder, type, SECONDS_PER_DAY);
+    return term_add(ts, *v.parts, term_number(ts, SORT_INT, num_sub(&s->memory, day, NUM_ONE)));
+}
+
+static term read_constant(spec *s, const expression *e, const data_type *type, bool is_upper_end)
+{
+    return e ? declared_constant(s, spec_lower(s, e), type, is_upper_end, e->first->where)
+             : NO_TERM;
 }
 
 static type_range read_range(spec *s, const expression *e, const data_type *type)
@@ -58,34 +64,54 @@ static void read_size(spec *s, type_limits *limits)
     limits->length = size;
 }
 
+/* A range for each element of the constant list that `e` names. */
+static void allow_list(spec *s, const expression *e, const data_type *type, type_limits *limits)
+{
+    place where = e->first->where;
+    symbolic list = spec_lower_kind(s, e, TYPE_LIST);
+    type_range *ranges = arena_array(&s->memory, type_range, list.type->capacity + 1);
+    uint32_t count = 0;
+    for (; count < list.type->capacity; count++) {
+        term is_in_use = collection_holds(s->builder, list, count);
+        if (is_in_use == FALSE_TERM)
+            break;
+        if (is_in_use != TRUE_TERM)
+            refuse_variable_limit(s, where);
+        symbolic item = symbolic_unwrap(s->builder, collection_element(list, count));
+        if (term_and(s->terms, list.defined, item.defined) == FALSE_TERM)
+            spec_fail(s, where, "an element of '%s' has no value", e->token->text);
+        ranges[count].low = declared_constant(s, item, type, false, where);
+        ranges[count].high = declared_constant(s, item, type, true, where);
+    }
+    if (list.defined != TRUE_TERM)
+        refuse_variable_limit(s, where);
+    limits->ranges = ranges;
+    limits->range_count = count;
+}
+
+static void allow_ranges(spec *s, const expression *e, const data_type *type, type_limits *limits)
+{
+    bool is_set = e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST;
+    if (!is_set && e->kind != SYNTAX_RANGE)
+        spec_fail(s, e->first->where, "expected a range such as 1..9, or a set such as {1, 5}");
+    limits->range_count = is_set ? e->count : 1;
+    type_range *ranges = arena_array(&s->memory, type_range, limits->range_count + 1);
+    for (uint32_t i = 0; i < limits->range_count; i++)
+        ranges[i] = read_range(s, is_set ? e->operands[i] : e, type);
+    limits->ranges = ranges;
+}
+
 /* The values after `in`: a range, a set, or a constant list. */
 static void read_allowed(spec *s, const data_type *type, type_limits *limits)
 {
     const expression *e = expression_read_limits(&s->in, spec_starts_type, s);
     spec_note_passage(s, PASSAGE_VALUE, e);
-    bool is_set = e->kind == SYNTAX_SET || e->kind == SYNTAX_LIST;
-    symbolic list = {0};
     if (e->kind == SYNTAX_NAME)
-        list = spec_lower_kind(s, e, TYPE_LIST);
-    else if (!is_set && e->kind != SYNTAX_RANGE)
-        spec_fail(s, e->first->where, "expected a range such as 1..9, or a set such as {1, 5}");
-    limits->range_count = list.type ? list.type->capacity : is_set ? e->count : 1;
+        allow_list(s, e, type, limits);
+    else
+        allow_ranges(s, e, type, limits);
     if (limits->range_count == 0)
         spec_fail(s, e->first->where, "this set is empty");
-    type_range *ranges = arena_array(&s->memory, type_range, limits->range_count);
-    for (uint32_t i = 0; i < limits->range_count; i++) {
-        if (!list.type) {
-            ranges[i] = read_range(s, is_set ? e->operands[i] : e, type);
-            continue;
-        }
-        term item =
-            *symbolic_convert(s->builder, collection_element(list, i), type, e->first->where).parts;
-        if (!term_is_constant(s->terms, item) || collection_holds(s->builder, list, i) != TRUE_TERM)
-            spec_fail(s, e->first->where,
-                      "a declaration takes only constants; to relate variables, use 'require'");
-        ranges[i] = (type_range){item, item};
-    }
-    limits->ranges = ranges;
 }
 
 /* Reads what may follow a scalar type: a string's length, and `in` or `matches`. */
@@ -166,18 +192,24 @@ static const data_type *read_sized_integer(spec *s, const lexeme *word)
     return type_limited(s->builder, type_plain(TYPE_INT), limits);
 }
 
+static uint32_t read_places(spec *s, const char *owner, int most)
+{
+    const expression *e = expression_read(&s->in);
+    num places = term_number_value(s->terms, read_constant(s, e, type_plain(TYPE_INT), false));
+    if (num_sign(places) < 0 || num_less(num_of(most), places))
+        spec_fail(s, e->first->where, "%s has from 0 to %d places", owner, most);
+    return (uint32_t)places.top;
+}
+
 static const data_type *read_decimal(spec *s)
 {
     if (!lexer_accept(&s->in, "("))
         lexer_expected(&s->in, "the number of places, as in decimal(2)");
-    const expression *e = expression_read(&s->in);
-    num places = term_number_value(s->terms, read_constant(s, e, type_plain(TYPE_INT), false));
-    if (num_sign(places) < 0 || num_less(num_of(TYPE_MAX_PLACES), places))
-        spec_fail(s, e->first->where, "a decimal has from 0 to %d places", TYPE_MAX_PLACES);
+    uint32_t places = read_places(s, "a decimal", TYPE_MAX_PLACES);
     if (lexeme_is(s->in.at, ","))
         lexer_expected(&s->in, "')' (give only the places, and limit the size with 'in')");
     lexer_expect(&s->in, ")");
-    return type_decimal(s->builder, (uint32_t)places.top);
+    return type_decimal(s->builder, places);
 }
 
 /* The `(3)` after `time` or `datetime`, if it is there. */
@@ -185,12 +217,9 @@ static const data_type *read_timed(spec *s, type_kind kind)
 {
     if (s->in.at->starts_line || !lexer_accept(&s->in, "("))
         return type_plain(kind);
-    const expression *e = expression_read(&s->in);
-    num places = term_number_value(s->terms, read_constant(s, e, type_plain(TYPE_INT), false));
-    if (num_sign(places) < 0 || num_less(num_of(TYPE_MAX_SECOND_PLACES), places))
-        spec_fail(s, e->first->where, "a second has from 0 to %d places", TYPE_MAX_SECOND_PLACES);
+    uint32_t places = read_places(s, "a second", TYPE_MAX_SECOND_PLACES);
     lexer_expect(&s->in, ")");
-    return type_timed(s->builder, kind, (uint32_t)places.top);
+    return type_timed(s->builder, kind, places);
 }
 
 static const data_type *read_collection(spec *s, const lexeme *word)

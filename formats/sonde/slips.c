@@ -296,6 +296,8 @@ static void slip_call(slip_finder *f, const expression *call)
         {"all", "any", "connective"},   {"any", "all", "connective"},
     };
     const lexeme *name = call->token;
+    if (call->count == 0) /* the user's own function, perhaps with a built-in name */
+        return;
     for (size_t i = 0; i < sizeof swaps / sizeof *swaps; i++)
         if (lexeme_is(name, swaps[i][0]))
             add_swap(f, swaps[i][2], span_of_token(name), swaps[i][1], span_of(call));

@@ -3,7 +3,7 @@
 
 #include "base/escape.h"
 #include "formats/text/common.h"
-#include "formats/text/scanner.h"
+#include "formats/text/exponent.h"
 #include "terms/calendar.h"
 #include "terms/strings.h"
 
@@ -74,8 +74,7 @@ static void read_fraction_of_second(tokenizer *t, lexeme *token)
     if (comes_next(&t->text, "0"))
         refuse(t, token->where, "a second has at most %d places", MAX_PLACES);
     token->places = (uint32_t)(t->text.at - first);
-    token->number =
-        num_div(t->memory, num_of(units), num_power(t->memory, num_of(10), token->places));
+    token->number = times_power_of_ten(t->memory, num_of(units), -(int64_t)token->places);
 }
 
 static num read_clock(tokenizer *t, lexeme *token)
@@ -137,17 +136,11 @@ static uint32_t gather_digits(tokenizer *t)
 
 static int32_t read_exponent(tokenizer *t)
 {
-    scanner s = t->text;
-    if (!scanner_accept(&s, "e") && !scanner_accept(&s, "E"))
-        return 0;
-    bool negative = !scanner_accept(&s, "+") && scanner_accept(&s, "-");
-    if (!comes_next(&s, "0"))
-        return 0;
-    int32_t exponent = take_digits(&s, MAX_EXPONENT_DIGITS);
-    if (comes_next(&s, "0"))
-        refuse(t, t->text.where, "an exponent may have at most %d digits", MAX_EXPONENT_DIGITS);
-    t->text = s;
-    return negative ? -exponent : exponent;
+    place where = t->text.where;
+    int32_t exponent = scanner_exponent(&t->text, MAX_EXPONENT_DIGITS);
+    if (comes_next(&t->text, "0"))
+        refuse(t, where, "an exponent may have at most %d digits", MAX_EXPONENT_DIGITS);
+    return exponent;
 }
 
 static void require_few_digits(const tokenizer *t, const lexeme *number, size_t count)
@@ -198,8 +191,7 @@ static void read_number(tokenizer *t, lexeme *token)
     places -= read_exponent(t);
     require_few_digits(t, token, t->digits.length);
     num_parse(t->memory, t->digits.bytes, t->digits.length, &token->number);
-    num scale = num_power(t->memory, num_of(10), (uint32_t)(places < 0 ? -places : places));
-    token->number = (places < 0 ? num_mul : num_div)(t->memory, token->number, scale);
+    token->number = times_power_of_ten(t->memory, token->number, -places);
     token->places = places < 0 ? 0 : (uint32_t)places;
 }
 
@@ -301,16 +293,40 @@ static void read_word(scanner *s)
         scanner_take_character(s);
 }
 
+/* Moves over a byte, or a backslash and the byte after it. */
+static void skip_in_pattern(tokenizer *t, const lexeme *pattern, char closer)
+{
+    scanner *s = &t->text;
+    if (s->at == s->end || is_line_end(*s->at))
+        refuse(t, pattern->where, "this pattern has no closing '%c' on its line", closer);
+    scanner_skip(s, *s->at == '\\' && !is_line_end(scanner_peek(s, 1)) ? 2 : 1);
+}
+
+/* A slash within a class does not end the pattern. Its first member may be `]`, and others are such
+ * as [:alpha:]. */
+static void skip_class(tokenizer *t, const lexeme *pattern)
+{
+    scanner *s = &t->text;
+    scanner_accept(s, "^");
+    scanner_accept(s, "]");
+    while (!scanner_accept(s, "]")) {
+        size_t name = comes_next(s, "[:") ? run_length(s, 2, "abcdefghijklmnopqrstuvwxyz") : 0;
+        if (name > 0 && scanner_peek(s, name + 2) == ':' && scanner_peek(s, name + 3) == ']')
+            scanner_skip(s, name + strlen("[::]"));
+        else
+            skip_in_pattern(t, pattern, ']');
+    }
+}
+
 static void read_pattern(tokenizer *t, lexeme *token)
 {
     scanner *s = &t->text;
     scanner_skip(s, 1);
-    for (bool in_class = false; in_class || !scanner_accept(s, "/");) {
-        if (s->at == s->end || is_line_end(*s->at))
-            refuse(t, token->where, "this pattern has no closing '%c' on its line",
-                   in_class ? ']' : '/');
-        in_class = *s->at == '[' || (in_class && *s->at != ']');
-        scanner_skip(s, *s->at == '\\' && !is_line_end(scanner_peek(s, 1)) ? 2 : 1);
+    while (!scanner_accept(s, "/")) {
+        if (scanner_accept(s, "["))
+            skip_class(t, token);
+        else
+            skip_in_pattern(t, token, '/');
     }
     read_word(s);
     token->kind = LEXEME_PATTERN;

@@ -7,6 +7,7 @@
 #define SONDE_FORMATS_SONDE_TOKEN_H
 
 #include "base/num.h"
+#include "formats/text/spelling.h"
 
 /* For a message about {1:10}. */
 #define MAP_SPACING_ADVICE "in a map, put a space after each colon, as in {1: 10}"
@@ -76,16 +77,5 @@ bool lexeme_is_declared(const lexeme *t);
 
 /* The source from `first` up to but without `end`, on one line, shortened if it is long. */
 const char *lexer_quote(const lexer *in, const lexeme *first, const lexeme *end);
-
-/* Finds the candidate that a misspelt word most likely means. Start with only `word` set. */
-typedef struct {
-    const char *word, *best;
-    uint32_t distance;
-} spelling;
-
-void spelling_consider(spelling *s, const char *candidate);
-
-/* "; did you mean 'x'?", or an empty string if nothing was close. */
-const char *spelling_hint(const spelling *s, arena *storage);
 
 #endif

@@ -5,7 +5,7 @@
 #define SONDE_FORMATS_TEXT_NAMES_H
 
 #include "base/map.h"
-#include "formats/sonde/token.h"
+#include "formats/text/spelling.h"
 
 typedef struct {
     map by_hash;

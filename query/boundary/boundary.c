@@ -321,11 +321,23 @@ static packed_rows pack_group(planner *pl, const group *g)
     return rows;
 }
 
+/* Without variables there is no group, and each goal is a constant. */
+static void add_constant_goals(planner *pl)
+{
+    vec_each (candidate, &pl->candidates) {
+        boundary_goal goal = candidate->goal;
+        goal.met = goal.formula == TRUE_TERM ? ANSWER_SAT : ANSWER_UNSAT;
+        vec_push(pl->pool, &pl->result.goals, goal);
+    }
+}
+
 /* A group that a limit leaves no time for keeps its first row, and its goals are still counted. */
 static void plan_groups(planner *pl, packed_rows *by_group)
 {
     const env *e = pl->pool->env;
     uint32_t group_count = pl->parts.components.groups.count;
+    if (group_count == 0)
+        add_constant_goals(pl);
     for (uint32_t at = 0, next = 0; at < group_count; at++) {
         list_searches(pl, at, &next);
         if (!limits_reached(e) && visit_group(pl, at, at + 1 == group_count) == ANSWER_SAT) {

@@ -188,6 +188,10 @@ static void rules_range_over_the_elements_in_use(void **state)
         {"xs: list(0..3) of int in 1..3 require all(xs[i] < xs[i + 1] for i in 0..length(xs) - 2)",
          8},
         {"xs: list(0..3) of int in 1..3 require all(xs[i - 1] < x for i, x in xs if i > 0)", 8},
+        {"xs: list(3) of int in 1..4 "
+         "require all(x > max(xs[j] for j in 0..i - 1) for i, x in xs if i > 0)",
+         4},
+        {"x: int in 0..3 require not (x >= min(i for i in 1..0))", 4},
         {"xs, ys: list(0..2) of bool require xs == ys", 7},
         {"xs, ys: list(0..2) of int in 1..2 require xs + ys == [1, 2]", 3},
         {"xs: list(0..3) of bool require xs[1..] == [true]", 2},
@@ -410,6 +414,33 @@ static void a_large_table_is_read_by_its_keys(void **state)
     }
 }
 
+static void a_declaration_takes_the_elements_of_a_constant_list(void **state)
+{
+    static const census cases[] = {
+        {"const xs = [1, 2, 3][0..1] x: int in xs", 2},
+        {"const days = [2026-01-01] at: datetime in days require time(at) >= 23:59:57", 3},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+    assert_null(try_reading(*state, "const xs = [none, 2] x: int in xs"));
+    assert_null(try_reading(*state, "const xs = [5 div 0, 2] x: int in xs"));
+    assert_null(try_reading(*state, "xs: list(1..2) of int x: int in xs"));
+}
+
+static void a_slash_in_a_class_does_not_end_the_pattern(void **state)
+{
+    static const census cases[] = {
+        {"s: string matches /[[:digit:]/]/", 11},
+        {"s: string matches /[]/]/", 2},
+        {"s: string matches /[[/]\\[/", 2},
+    };
+    expect_counts(*state, cases, COUNT_OF(cases));
+}
+
+static void a_built_in_function_may_stand_between_backquotes(void **state)
+{
+    assert_int_equal(count_rows(*state, "x: int require `abs`(x) == 1"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -427,6 +458,9 @@ int main(void)
         pool_test(each_string_is_one_row),
         pool_test(distinct_is_exact_outside_the_declared_ranges_too),
         pool_test(a_large_table_is_read_by_its_keys),
+        pool_test(a_declaration_takes_the_elements_of_a_constant_list),
+        pool_test(a_slash_in_a_class_does_not_end_the_pattern),
+        pool_test(a_built_in_function_may_stand_between_backquotes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

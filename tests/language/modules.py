@@ -197,6 +197,11 @@ class Goals(InFolder):
     RULES = "x, y: int in 0..100\n"
     GOALS = "goal far: x == 37 and y == 73\ngoal same: y == 73 and x == 37\ngoal never: x > 100"
 
+    def test_boundary_judges_the_goals_of_a_file_without_variables(self):
+        rows = self.rows("boundary", "-e", "goal plain: 1 < 2  goal absurd: 1 > 2")
+        self.assertEqual(rows, [{"sonde": {"why": ["plain"]}}])
+        self.assertIn("cannot be met: absurd", self.notes)
+
     def test_boundary_meets_names_and_counts_them(self):
         self.rows("boundary", "-e", self.RULES)
         before = int(re.search(r"of (\d+) goals", self.notes)[1])

@@ -288,6 +288,15 @@ class Check(unittest.TestCase):
         rows = check("x: datetime", "x\n" + "\n".join(cells), "--all")[1]
         self.assertEqual([row["x"] for row in rows], ["2026-02-28T09:30:00"] * len(cells))
 
+    def test_minutes_and_seconds_are_not_taken_for_a_time_of_day(self):
+        status, _, notes = check("x: time", "x\n09:30.0\n")
+        self.assertEqual(status, 2)
+        self.assertIn("may have dropped its hour", notes)
+
+    def test_the_name_of_a_month_is_no_day(self):
+        self.assertEqual(breaks("x: date", "x\nJan Feb 2026\n2026-05-May\n2026-May-05\n"),
+                         [["x"], ["x"], []])
+
     def test_a_value_of_the_wrong_type_leaves_the_other_rules_checked(self):
         status, rows, _ = check(FORM, CLEAN.replace("0.25", "0.255"), "--lines")
         self.assertEqual((status, rows[0]["sonde"]), (1, {

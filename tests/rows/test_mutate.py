@@ -47,6 +47,15 @@ class Mutate(unittest.TestCase):
         self.assertIn("the rule `x < 5` is left out", found)
         self.assertIn("the rule `y < 5` is left out", found)
 
+    def test_a_function_without_parameters_may_have_a_built_in_name(self):
+        found = missed("let round() = 1  let wrap() = 2  x: int  require x > round() + wrap()",
+                       xs(9))
+        self.assertIn("`>=` for `>` in `x > round() + wrap()`", found)
+
+    def test_an_escape_in_braces_is_one_character(self):
+        found = missed(r"s: string matches /\x{41}+/", [{"s": "A"}])
+        self.assertIn(r"`\x{41}*` for `\x{41}+` in `/\x{41}+/`", found)
+
     def test_faults_that_no_row_could_expose_are_set_apart(self):
         done = mutate(DIGIT + "require x < 50", xs(-1, 0, 9, 10))
         self.assertEqual(done.stdout, "")

@@ -185,6 +185,19 @@ static void declarations_linger_after_reset_assertions(void **state)
     expect_part(state, "(declare-const x Int)(reset)(assert (= x 1))", "unknown constant 'x'");
 }
 
+static void reset_takes_back_a_heuristic(void **state)
+{
+    expect(
+        state,
+        "(set-option :smt.symmetry 0)(get-option :smt.symmetry)(reset)(get-option :smt.symmetry)",
+        "0\n1\n");
+}
+
+static void nothing_is_asked_to_be_divisible_by_zero(void **state)
+{
+    expect_part(state, "(assert ((_ divisible 0) 1))", "must be above 0");
+}
+
 static size_t peak_of_rounds(pool *p, int rounds)
 {
     text script = text_in(p);
@@ -224,6 +237,8 @@ int main(void)
         pool_test(values_are_chosen_after_the_objectives),
         pool_test(optima_are_written_as_z3_writes_them),
         pool_test(declarations_linger_after_reset_assertions),
+        pool_test(reset_takes_back_a_heuristic),
+        pool_test(nothing_is_asked_to_be_divisible_by_zero),
         pool_test(rounds_of_push_and_pop_take_flat_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
-/* Suggests the name that a misspelt word may mean. */
-#include "formats/sonde/token.h"
+#include "formats/text/spelling.h"
+
 #include "formats/text/scanner.h"
 
 enum { LONGEST_WORD = 64 };
