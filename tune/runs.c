@@ -54,16 +54,20 @@ typedef struct {
     uint64_t work, work_limit;
     double deadline;
     size_t memory_limit;
+    struct tracer *tracer;
 } outer_state;
 
-/* Heuristics may look at all the work and counts so far, so those start from 0. */
+/* Heuristics may look at all the work and counts so far, so those start from 0. A trace of
+ * thousands of runs would be of no use. */
 static outer_state enter_run(env *e, const options *setting, uint64_t cap)
 {
     budget *b = &e->budget;
-    outer_state outer = {e->counters, b->work, b->work_limit, b->deadline, e->memory.limit};
+    outer_state outer = {e->counters, b->work,         b->work_limit,
+                         b->deadline, e->memory.limit, b->tracer};
     if (b->work_limit > 0 && b->work_limit - b->work < cap)
         cap = b->work_limit - b->work;
     b->work = 0;
+    b->tracer = NULL;
     budget_start(b, 0, cap);
     b->deadline = outer.deadline;
     e->options = *setting;
@@ -82,6 +86,7 @@ static void leave_run(tuner *t, outer_state outer, uint64_t cap)
     b->work += outer.work;
     b->work_limit = outer.work_limit;
     b->deadline = outer.deadline;
+    b->tracer = outer.tracer;
     limits_pause(e, false);
     limits_poll_soon(e);
     e->memory.limit = outer.memory_limit;

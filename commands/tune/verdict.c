@@ -179,7 +179,7 @@ exit_status report_tuning(tuning *t, const tune_outcome *o)
         note_gain(t, "tuned on", &o->training);
         note_held_out(t, &o->held_out);
     } else {
-        note(s, "no gain: none beats %s",
+        note(s, "no gain: none %s %s", is_stopped ? "has yet beaten" : "beats",
              *flags_for(s->pool, t->start) ? "the start" : "the defaults");
     }
     for (uint32_t i = 0; i < t->instances.count && s->wants_stats && is_work; i++)

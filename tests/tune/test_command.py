@@ -87,6 +87,10 @@ class Tune(unittest.TestCase):
         self.assertEqual(self.sonde(*asked, "--format", "csv")[1].split(),
                          ["option,value", "sat.turn,7"])
 
+    def test_the_runs_are_not_traced(self):
+        self.sonde("tune", self.save("a.cnf", random_clauses(0)), "--trace", "trace.jsonl", *WORK)
+        self.assertEqual(len((self.folder / "trace.jsonl").read_text().splitlines()), 2)
+
     def test_a_copy_is_not_held_out(self):
         files = [self.save("a.smt2", chain(20)), self.save("b.smt2", chain(20), "utf-16"),
                  self.save("c.smt2", chain(22))]
