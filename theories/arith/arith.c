@@ -1,5 +1,5 @@
 /* The theory as the SAT core sees it, and the upkeep of its memory. */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 /* Garbage below this many bytes is not worth a pass over the state. */
 enum { LEAST_GARBAGE = 1 << 17, GARBAGE_PER_ITEM = 32 };
@@ -53,7 +53,6 @@ static bool check_bounds(arith *a)
         simplex_revert(a);
     if (result == SIMPLEX_STOPPED)
         return true;
-    assert(audit_identity(a, &a->row.terms));
     explain_cite_row(a, &a->row.terms);
     return explain_conflict(a);
 }
@@ -135,6 +134,7 @@ static void push(void *self)
     vec_push(a->pool, &a->scopes,
              (arith_scope){a->vars.count, a->atoms.count, a->bounds.count, a->groups.count,
                            a->gaps.count});
+    CERTIFY(checker_push(a->checker));
 }
 
 static void pop(void *self)
@@ -149,6 +149,7 @@ static void pop(void *self)
     distinct_forget(a, scope);
     a->directions.count = 0;
     atoms_forget(a, scope);
+    CERTIFY(checker_pop(a->checker));
 }
 
 static const theory_methods methods = {
@@ -179,6 +180,7 @@ arith *arith_new(pool *p, sat *core)
     a->random = rng_seeded(0, 0);
     vec_extend(p, &a->bounds, 1);
     a->checked = a->propagated = a->eliminated = a->bounds.count;
+    CERTIFY(certify_start(a));
     a->id = sat_add_theory(core, &methods, a);
     return a;
 }

@@ -1,10 +1,11 @@
 /* Variables and atoms: one slack for each sum up to scale, one atom for each bound. */
 #include "base/sort.h"
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 arith_var arith_new_var(arith *a, bool is_integer)
 {
     vec_push(a->pool, &a->vars, (arith_variable){.is_integer = is_integer});
+    CERTIFY(certify_variable(a));
     return a->vars.count - 1;
 }
 
@@ -51,6 +52,7 @@ static arith_var slack_for(arith *a, arith_sum sum)
         vec_push(a->pool, &x->terms, (monomial){m.coefficient, v});
     }
     vec_push(a->pool, &slack->terms, (monomial){NUM_MINUS_ONE, v});
+    CERTIFY(certify_slack(a));
     map_add(a->pool, &a->slack_index, hash, v);
     a->env->counters.arith_slacks++;
     return v;
@@ -86,6 +88,7 @@ literal atoms_literal(arith *a, arith_var v, num at, bool is_strict)
     t.at = num_copy(&a->numbers, t.at);
     t.literal = literal_of(sat_new_atom(a->core, a->id, index));
     vec_push(a->pool, &a->atoms, t);
+    CERTIFY(certify_atom(a));
     map_add(a->pool, &a->atom_index, hash, index);
     if (x->sorted_atoms == x->atoms.count)
         vec_push(a->pool, &a->unsorted, v);
@@ -120,6 +123,18 @@ monomial atoms_normalize(arith *a, arith_sum sum)
     return (monomial){divided_by(n, leading, a->sum.denominator), slack};
 }
 
+void atoms_add_in_originals(arith *a, combination *c, num factor, arith_var v)
+{
+    const arith_variable *x = arith_var_at(a, v);
+    if (!x->is_slack) {
+        combination_add(c, factor, v);
+        return;
+    }
+    arith_sum sum = slack_sum(x);
+    for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++)
+        combination_add(c, num_mul(&a->numbers, factor, m->coefficient), m->var);
+}
+
 static literal compare_with_zero(arith *a, arith_sum sum, bound_side zero_is)
 {
     if (sum.count == 0) {
@@ -135,12 +150,16 @@ static literal compare_with_zero(arith *a, arith_sum sum, bound_side zero_is)
 
 literal arith_at_most_zero(arith *a, arith_sum sum)
 {
-    return compare_with_zero(a, sum, UPPER);
+    literal l = compare_with_zero(a, sum, UPPER);
+    CERTIFY(certify_comparison(a, l, sum, UPPER));
+    return l;
 }
 
 literal arith_at_least_zero(arith *a, arith_sum sum)
 {
-    return compare_with_zero(a, sum, LOWER);
+    literal l = compare_with_zero(a, sum, LOWER);
+    CERTIFY(certify_comparison(a, l, sum, LOWER));
+    return l;
 }
 
 static int by_bound(const void *x, const void *y, void *context)

@@ -1,29 +1,22 @@
-/* Checks for assertions. They share as little as they can with what they check. */
+/* The invariants of the tableau and the values, for an assertion at each solution. */
 #include "theories/arith/internal.h"
 
 #ifndef NDEBUG
 
-bool audit_identity(arith *a, const monomial_vec *terms)
+/* Whether the terms sum to zero by the definitions of the slacks alone. Once a variable has been
+ * dropped, that is only checked at the current values. */
+static bool audit_identity(arith *a, const monomial_vec *terms)
 {
     combination *rest = &a->rates;
     combination_start(rest);
-    vec_each (m, terms) {
-        const arith_variable *x = arith_var_at(a, m->var);
-        combination_add(rest, m->coefficient, m->var);
-        if (x->is_slack)
-            vec_each (part, &x->terms)
-                combination_add(rest, num_mul(&a->numbers, m->coefficient, part->coefficient),
-                                part->var);
-    }
+    vec_each (m, terms)
+        atoms_add_in_originals(a, rest, m->coefficient, m->var);
     combination_finish(rest);
     if (a->dropped_under == NO_BOUND)
         return rest->terms.count == 0;
     /* What is left is a sum of dropped variables, and those are 0. */
-    uint64_t work = a->env->budget.work;
-    delta_num left =
-        simplex_evaluate(a, (arith_sum){rest->terms.items, rest->terms.count, NUM_ZERO});
-    a->env->budget.work = work;
-    return delta_sign(left) == 0;
+    arith_sum left = {rest->terms.items, rest->terms.count, NUM_ZERO};
+    return delta_sign(simplex_evaluate(a, left)) == 0;
 }
 
 static bool audit_row(arith *a, arith_var basic)

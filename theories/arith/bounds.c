@@ -3,7 +3,7 @@
  * Definitions are short and never change, unlike the rows of the tableau. So they are cheap to
  * visit, and a derived bound need only remember which one it came from.
  */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 /* An explanation follows derivations back to their start, so long chains of them cost too much. */
 enum { MAX_DERIVATION_DEPTH = 100 };
@@ -35,6 +35,7 @@ bound_ref bound_push(arith *a, arith_bound b)
     vec_push(a->pool, &a->bounds, b);
     if (b.kind != BOUND_WITNESS && b.kind != BOUND_PATH)
         *current = added;
+    CERTIFY(certify_bound(a));
     return added;
 }
 

@@ -1,5 +1,5 @@
 /* What one row of the tableau says about integers: the GCD test and Gomory's mixed-integer cut. */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 /* The limit on coefficients rises by one bit in this many rounds, so that no cut is out of reach.
  */
@@ -35,6 +35,7 @@ bool cuts_pass_gcd_test(arith *a, arith_var basic)
         if (!arith_var_at(a, e->var)->is_integer ||
             !num_is_int(divided_by(n, e->coefficient, common)))
             explain_cite_fixed(a, e->var);
+    CERTIFY(certify_split(a, basic, common));
     return explain_conflict(a);
 }
 
@@ -74,18 +75,6 @@ static num gomory_weight(arena *n, num rate, num above, bool is_integer)
     return num_sign(rate) > 0 ? num_div(n, rate, below) : num_div(n, num_neg(n, rate), above);
 }
 
-static void add_in_originals(arith *a, num factor, arith_var v)
-{
-    const arith_variable *x = arith_var_at(a, v);
-    if (!x->is_slack) {
-        combination_add(&a->row, factor, v);
-        return;
-    }
-    arith_sum sum = slack_sum(x);
-    for (const monomial *m = sum.monomials; m != sum.monomials + sum.count; m++)
-        combination_add(&a->row, num_mul(&a->numbers, factor, m->coefficient), m->var);
-}
-
 /* The cut is `sum >= 0`. Its terms are in `a->row`. */
 static arith_sum derive_cut(arith *a, const sparse_row *row, num fraction)
 {
@@ -98,9 +87,11 @@ static arith_sum derive_cut(arith *a, const sparse_row *row, num fraction)
         const arith_bound *b = bound_underfoot(a, e->var);
         num away = b->side == LOWER ? NUM_ONE : NUM_MINUS_ONE;
         num rate = num_mul(n, away, divided_by(n, e->coefficient, row->denominator));
-        num weight = gomory_weight(n, rate, fraction, arith_var_at(a, e->var)->is_integer);
-        add_in_originals(a, num_mul(n, away, weight), e->var);
-        constant = num_sub(n, constant, num_mul(n, num_mul(n, away, weight), b->at));
+        bool is_integer = arith_var_at(a, e->var)->is_integer;
+        num weight = num_mul(n, away, gomory_weight(n, rate, fraction, is_integer));
+        atoms_add_in_originals(a, &a->row, weight, e->var);
+        constant = num_sub(n, constant, num_mul(n, weight, b->at));
+        CERTIFY(checker_hint_weight(a->checker, e->var, weight, b->at));
     }
     combination_finish(&a->row);
     combination_reduce(&a->row);
@@ -117,10 +108,10 @@ bool cuts_add_gomory(arith *a, arith_var basic)
     vec_each (e, &row->entries)
         if (affects_fraction(a, row, e) && !bound_underfoot(a, e->var))
             return false;
+    CERTIFY(certify_split(a, basic, row->denominator));
     arith_sum cut = derive_cut(a, row, fraction);
     if (!cuts_are_small(a, cut))
         return false;
-    assert(delta_sign(simplex_evaluate(a, cut)) < 0);
     vec_each (e, &row->entries) {
         if (!affects_fraction(a, row, e))
             continue;

@@ -7,7 +7,7 @@
  * Nodes are the originals and a zero. The distance from x to y is the least known upper bound on
  * `x - y`, in units of δ, which is taken to be 1 / UNIT: no path has that many strict edges.
  */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 enum { UNIT = 1 << 12, WEIGHT_BITS = 38, ZERO_NODE = 0, MOST_CHANGES = 1 << 22 };
 
@@ -151,11 +151,11 @@ static int64_t weight_of(const arith_bound *b)
     return (b->side == UPPER ? b->at.top : -b->at.top) * UNIT - b->is_strict;
 }
 
-/* Cites a path that is at most `length` long. */
-static void cite_path(arith *a, path whole, int64_t length)
+/* Cites the shortest path that bounds the variable on that side, by edges up to `newest`. */
+static void cite_path(arith *a, arith_var v, bound_side s, bound_ref newest)
 {
     closure *c = a->closure;
-    vec_push(c->pool, &c->pending, whole);
+    vec_push(c->pool, &c->pending, (path){edge_of(c, &(arith_bound){.var = v, .side = s}), newest});
     while (c->pending.count) {
         path p = vec_pop(&c->pending);
         if (p.ends.from == p.ends.to)
@@ -166,17 +166,16 @@ static void cite_path(arith *a, path whole, int64_t length)
             last = &c->changes.items[last->previous];
         node_pair middle = edge_of(c, &a->bounds.items[last->edge]);
         explain_cite(a, last->edge);
-        length -= weight_of(&a->bounds.items[last->edge]);
+        CERTIFY(certify_edge(a, &a->bounds.items[last->edge]));
         vec_push(c->pool, &c->pending, (path){{p.ends.from, middle.from}, last->edge - 1});
         vec_push(c->pool, &c->pending, (path){{middle.to, p.ends.to}, last->edge - 1});
     }
-    assert(length >= 0);
-    (void)length;
+    CERTIFY(certify_path(a, v, s));
 }
 
 void difference_cite(arith *a, const arith_bound *b)
 {
-    cite_path(a, (path){edge_of(a->closure, b), b->reason}, weight_of(b));
+    cite_path(a, b->var, b->side, b->reason);
 }
 
 static delta_num from_units(int64_t units)
@@ -236,7 +235,7 @@ static bool add_edge(arith *a, bound_ref edge, bool *implied_any)
         return true;
     if (weight + from_end[ends.from] < 0) {
         explain_cite(a, edge);
-        cite_path(a, (path){{ends.to, ends.from}, edge}, -weight - 1);
+        cite_path(a, b->var, opposite_side(b->side), edge);
         return explain_conflict(a);
     }
     c->targets.count = 0;

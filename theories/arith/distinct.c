@@ -3,7 +3,7 @@
  * Where two members have one value, all are moved to the values of a matching. If other bounds do
  * not allow that, only the pairs that collide get a clause, which puts one below the other.
  */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 /* During a search, counting takes one part in this many of the work. */
 enum { COUNTING_PAUSE = 8 };
@@ -22,12 +22,14 @@ void arith_add_to_distinct(arith *a, literal in_use, arith_sum value)
              (distinct_member){scale, num_copy(&a->numbers, value.constant), m.var, in_use,
                                is_plain ? m.var : NO_VAR});
     vec_last(&a->groups).member_count++;
+    CERTIFY(certify_member(a, value));
 }
 
 void arith_note_addend(arith *a, arith_var v)
 {
     if (vec_last(&a->members).addend != NO_VAR)
         vec_last(&a->members).addend = v;
+    CERTIFY(checker_declare_addend(a->checker, v));
 }
 
 void distinct_forget(arith *a, arith_scope since)
@@ -44,6 +46,12 @@ void distinct_forget(arith *a, arith_scope since)
 static bool group_holds(const arith *a, const distinct_group *g)
 {
     return sat_truth(a->core, g->holds) == TRUTH_TRUE;
+}
+
+void distinct_cite_member(arith *a, const distinct_member *m)
+{
+    explain_cite_literal(a, m->in_use);
+    CERTIFY(certify_counted(a, m));
 }
 
 /* ---- Collisions ---- */
@@ -89,15 +97,9 @@ bool distinct_all_hold(arith *a)
 
 static void add_member(arith *a, const distinct_member *m, num sign)
 {
-    if (m->var == NO_VAR)
-        return;
-    const arith_variable *x = arith_var_at(a, m->var);
-    num scale = num_mul(&a->numbers, sign, m->scale);
-    if (!x->is_slack)
-        combination_add(&a->rates, scale, m->var);
-    for (uint32_t i = 0; x->is_slack && i < slack_sum(x).count; i++)
-        combination_add(&a->rates, num_mul(&a->numbers, scale, x->terms.items[i].coefficient),
-                        x->terms.items[i].var);
+    if (m->var != NO_VAR)
+        atoms_add_in_originals(a, &a->rates, num_mul(&a->numbers, sign, m->scale), m->var);
+    CERTIFY(certify_counted(a, m));
 }
 
 static void keep_apart(arith *a, literal holds, const distinct_member *x, const distinct_member *y)

@@ -2,7 +2,7 @@
  * clauses for their pairs show only by trying every order.
  */
 #include "base/sort.h"
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 enum { LEAST_PARTS = 4 }; /* of a sum that is worth a look */
 
@@ -67,7 +67,7 @@ static bool overshoots(packed_sum *p, uint32_t level, bool cites)
         if (cites)
             cite_at_level(a, v, s, level);
         if (cites && member)
-            explain_cite_literal(a, member->in_use);
+            distinct_cite_member(a, member);
     }
     total = num_add_product(n, total, num_mul(n, sign, p->coefficient), pack_upwards(p));
     return excess_over(bound_of(a, p->slack, opposite_side(p->side)), delta_of(total)) > 0;
@@ -90,6 +90,7 @@ static bool check_side(packed_sum *p)
     overshoots(p, high, true);
     explain_cite(a, arith_var_at(a, p->slack)->bounds[opposite_side(p->side)]);
     explain_cite_literal(a, p->group->holds);
+    CERTIFY(checker_hint_total(a->checker, p->slack));
     a->env->counters.arith_hall_conflicts++;
     return explain_conflict(a);
 }

@@ -1,9 +1,9 @@
 /* From bounds back to the literals behind them.
  *
  * Every step is a Farkas combination: terms that always sum to zero, and bounds under which they
- * cannot. Debug builds check each. Where the bounds overshoot, older and weaker ones are cited.
+ * cannot. Where the bounds overshoot, older and weaker ones are cited.
  */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 static bool is_root_fact(const arith *a, bound_ref b)
 {
@@ -23,6 +23,7 @@ void explain_cite_fixed(arith *a, arith_var v)
     assert(is_fixed_var(a, v));
     explain_cite(a, arith_var_at(a, v)->bounds[LOWER]);
     explain_cite(a, arith_var_at(a, v)->bounds[UPPER]);
+    CERTIFY(checker_hint_equation(a->checker, v));
 }
 
 void explain_cite_literal(arith *a, literal l)
@@ -36,8 +37,7 @@ typedef struct {
     const monomial_vec *terms;
     bound_side s;
     bound_ref before;
-    const arith_bound
-        *assumed; /* stands in for the bound of its variable and is not cited; or null */
+    const arith_bound *assumed; /* or null; used for its variable, and not cited */
 } refutation;
 
 static bound_ref bound_used(const arith *a, const refutation *r, const monomial *m)
@@ -58,17 +58,12 @@ static bool is_assumed(const refutation *r, const monomial *m)
 static num surplus_of(arith *a, const refutation *r)
 {
     num total = NUM_ZERO;
-    bool is_strict = false;
     vec_each (m, r->terms) {
         const arith_bound *b =
             is_assumed(r, m) ? r->assumed : &a->bounds.items[bound_used(a, r, m)];
         total = num_add_product(&a->numbers, total, m->coefficient, b->at);
-        is_strict |= b->is_strict;
     }
-    num surplus = r->s == LOWER ? total : num_neg(&a->numbers, total);
-    assert(num_sign(surplus) > 0 || (num_is_zero(surplus) && is_strict));
-    (void)is_strict;
-    return surplus;
+    return r->s == LOWER ? total : num_neg(&a->numbers, total);
 }
 
 static void cite_refutation(arith *a, const refutation *r)
@@ -93,6 +88,7 @@ static void cite_refutation(arith *a, const refutation *r)
         }
         explain_cite(a, used);
     }
+    CERTIFY(certify_row(a, r->terms, r->assumed ? r->assumed->var : NO_VAR, r->before));
     env_spend(a->env, r->terms->count);
 }
 

@@ -2,7 +2,7 @@
  * (Régin, 1994). Pairs alone take exponential time to see that 13 values do not fit into 12.
  */
 #include "base/sort.h"
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 /* A bound or a constant that is longer is not counted with, nor is a longer scale. */
 enum { COUNTED_BITS = 44, SCALE_BITS = 16 };
@@ -26,6 +26,7 @@ void arith_note_gap(arith *a, literal when, arith_var v, value_run values)
         return;
     vec_push(a->pool, &a->gaps, (value_gap){values, when, v, x->newest_gap});
     x->newest_gap = a->gaps.count;
+    CERTIFY(certify_gap(a, far_away));
 }
 
 void arith_note_not_equal(arith *a, literal when, arith_var v, num value)
@@ -285,7 +286,7 @@ bool hall_match(arith *a, const distinct_group *g)
 static void cite_domain(arith *a, const distinct_member *m, uint32_t level)
 {
     value_run hull;
-    explain_cite_literal(a, m->in_use);
+    distinct_cite_member(a, m);
     if (m->var != NO_VAR && find_hull(a, m->var, level, true, &hull))
         find_gaps(a, m->var, hull, level, true);
 }

@@ -129,6 +129,7 @@ struct arith {
     env *env;
     sat *core;
     theory_id id;
+    struct arith_checker *checker; /* with assertions on; see certify.h */
     arena numbers;
     size_t collect_at; /* the size of `numbers` at which it is next compacted */
     vec(arith_scope) scopes;
@@ -281,6 +282,9 @@ literal atoms_literal(arith *a, arith_var v, num at, bool is_strict);
 
 /* Finds the variable of which the sum, without its constant, is a multiple. */
 monomial atoms_normalize(arith *a, arith_sum sum);
+
+/* Adds a multiple of an original, or of the sum that a slack names. */
+void atoms_add_in_originals(arith *a, combination *c, num factor, arith_var v);
 
 /* Sorts the new atoms into place, and assigns those that the bounds decide. */
 void atoms_sort(arith *a);
@@ -526,6 +530,9 @@ static inline delta_num distinct_member_value(arith *a, const distinct_member *m
 void distinct_forget(arith *a, arith_scope since);
 bool distinct_all_hold(arith *a);
 
+/* Cites that it is in use. */
+void distinct_cite_member(arith *a, const distinct_member *m);
+
 /* Counts now and then. False after a conflict. */
 bool distinct_propagate(arith *a);
 
@@ -561,13 +568,9 @@ void cite_at_level(arith *a, arith_var v, bound_side s, uint32_t level);
 bool hall_match(arith *a, const distinct_group *g);
 bool hall_report_conflict(arith *a, const distinct_group *g);
 
-/* ---- audit.c: in debug builds only ---- */
+/* ---- audit.c: only with assertions on ---- */
 
 /* Whether the invariants hold, with every bound checked. */
 bool audit_state(arith *a);
-
-/* Whether the terms sum to zero by the definitions of the slacks alone. Once a variable has been
- * dropped, that is only checked at the current values. */
-bool audit_identity(arith *a, const monomial_vec *terms);
 
 #endif

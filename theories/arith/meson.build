@@ -3,6 +3,7 @@ library_sources += files(
   'atoms.c',
   'audit.c',
   'bounds.c',
+  'certify.c',
   'cuts.c',
   'difference.c',
   'distinct.c',

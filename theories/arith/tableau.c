@@ -1,5 +1,5 @@
 /* The values and the basis, and the moves and pivots that change them. */
-#include "theories/arith/internal.h"
+#include "theories/arith/certify.h"
 
 delta_num simplex_evaluate(arith *a, arith_sum sum)
 {
@@ -144,6 +144,7 @@ static void drop_if_zero(arith *a, arith_var leaving)
     if (reason == NO_BOUND || !a->env->options.arith_drop_columns ||
         !num_is_zero(a->bounds.items[reason].at) || delta_sign(simplex_value(a, leaving)) != 0)
         return;
+    CERTIFY(certify_dropped(a, leaving));
     arith_var_at(a, leaving)->is_dropped = true;
     a->env->counters.arith_dropped++;
     if (reason > a->dropped_under)

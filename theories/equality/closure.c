@@ -127,6 +127,7 @@ static void join_classes(egraph *g, merge m)
     node *absorbed = node_at(g, from);
     node *root = node_at(g, to);
     vec_push(g->pool, &g->trail, (undo){UNDO_MERGE, from, .a = m.a, .b = m.b, root->uses.count});
+    CERTIFY(certify_merge(g, m));
     add_proof_edge(g, m);
     repoint_members(g, from, to);
     swap_successors(absorbed, root);
@@ -143,17 +144,20 @@ static void join_classes(egraph *g, merge m)
 
 static bool tell_arithmetic(egraph *g, enode a, enode b)
 {
+    term left = node_at(g, a)->term, right = node_at(g, b)->term;
     literal bounds[2];
-    g->bounds(g->bounds_context, node_at(g, a)->term, node_at(g, b)->term, bounds);
+    g->bounds(g->bounds_context, left, right, bounds);
     for (int i = 0; i < 2; i++) {
-        if (sat_truth(g->core, bounds[i]) == TRUTH_UNKNOWN) {
-            imply_because_equal(g, bounds[i], a, b);
-        } else if (sat_truth(g->core, bounds[i]) == TRUTH_FALSE) {
+        if (sat_truth(g->core, bounds[i]) == TRUTH_TRUE)
+            continue;
+        CERTIFY(congruence_declare_consequence(g->checker, bounds[i].code, left, right));
+        if (sat_truth(g->core, bounds[i]) == TRUTH_FALSE) {
             g->conflict.count = 0;
             vec_push(g->pool, &g->conflict, negate(bounds[i]));
             egraph_explain(g, a, b, &g->conflict);
             return sat_conflict(g->core, g->conflict.items, g->conflict.count);
         }
+        imply_because_equal(g, bounds[i], a, b);
     }
     return true;
 }

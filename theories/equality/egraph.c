@@ -65,6 +65,7 @@ static void push_graph(void *self)
 {
     egraph *g = self;
     vec_push(g->pool, &g->scopes, checkpoint_now(g));
+    CERTIFY(congruence_push(g->checker));
 }
 
 static void pop_graph(void *self)
@@ -73,6 +74,7 @@ static void pop_graph(void *self)
     restore(g, vec_pop(&g->scopes));
     map_free(g->pool, &g->congruence_uses);
     g->hot_congruences.count = 0;
+    CERTIFY(congruence_pop(g->checker));
 }
 
 static const theory_methods methods = {
@@ -123,6 +125,7 @@ egraph *egraph_new(pool *p, sat *core, const term_store *ts, equality_bounds_fn 
                   .bounds_context = context};
     new_node(g, FALSE_TERM)->literal = LITERAL_FALSE;
     new_node(g, TRUE_TERM)->literal = LITERAL_TRUE;
+    CERTIFY(certify_graph(g));
     g->id = sat_add_theory(core, &methods, g);
     return g;
 }
@@ -141,8 +144,10 @@ enode egraph_add(egraph *g, term t, bool congruent)
     enode n = g->nodes.count;
     node *added = new_node(g, t);
     vec_push(g->pool, &g->trail, (undo){.kind = UNDO_NODE, .node = n});
-    if (sort_of(ts, t) == SORT_BOOL)
+    if (sort_of(ts, t) == SORT_BOOL) {
         added->literal = literal_of(sat_new_atom(g->core, g->id, n));
+        CERTIFY(congruence_declare_atom(g->checker, added->literal.code, t));
+    }
     if (!congruent || term_arity(ts, t) == 0)
         return n;
 

@@ -58,4 +58,7 @@ void egraph_explain(egraph *g, enode a, enode b, literal_vec *reasons);
  * that step as a clause (dynamic Ackermann reduction; Dutertre and de Moura, 2006). */
 bool egraph_take_hot_congruence(egraph *g, enode_pair *pair);
 
+/* Within CERTIFY: has the checker rule on the clause that states such a congruence. */
+void egraph_certify_congruence(egraph *g, enode_pair pair, const term_vec *clause);
+
 #endif

@@ -32,14 +32,20 @@ static void reset_stamps(egraph *g)
     g->path_stamp = g->explain_stamp = 0;
 }
 
+/* Climbs from both by turns, so that the cost is that of the path and not of the tree's depth. */
 static enode common_ancestor(egraph *g, enode a, enode b)
 {
     uint32_t stamp = ++g->path_stamp;
-    for (; a != NO_ENODE; a = node_at(g, a)->toward)
-        node_at(g, a)->on_path = stamp;
-    while (node_at(g, b)->on_path != stamp)
-        b = node_at(g, b)->toward;
-    return b;
+    enode climbers[] = {a, b};
+    for (uint32_t turn = 0;; turn = 1 - turn) {
+        if (climbers[turn] == NO_ENODE)
+            continue;
+        node *at = node_at(g, climbers[turn]);
+        if (at->on_path == stamp)
+            return climbers[turn];
+        at->on_path = stamp;
+        climbers[turn] = at->toward;
+    }
 }
 
 static void require_equal(egraph *g, enode a, enode b)
@@ -84,7 +90,9 @@ static void explain_edge(egraph *g, merge edge, literal_vec *reasons)
         break;
     default:
         vec_push(g->pool, reasons, (literal){edge.why});
+        return;
     }
+    CERTIFY(congruence_hint(g->checker, a->term, b->term));
 }
 
 static void explain_path(egraph *g, enode from, enode ancestor, literal_vec *reasons)

@@ -11,6 +11,8 @@
 #ifndef SONDE_THEORIES_EQUALITY_INTERNAL_H
 #define SONDE_THEORIES_EQUALITY_INTERNAL_H
 
+#include "checkers/equality/congruence.h"
+#include "theories/certify.h"
 #include "theories/equality/egraph.h"
 
 enum { FALSE_NODE, TRUE_NODE };
@@ -34,7 +36,7 @@ typedef struct {
     uint32_t on_path, explained; /* stamps */
     term term;
     bool is_constant, is_equality, is_numeric, is_shared;
-    uint64_t symbol; /* a hash of the operator */
+    uint64_t symbol; /* names the operator */
     index_vec uses;
 } node;
 
@@ -68,6 +70,7 @@ struct egraph {
     env *env;
     sat *core;
     theory_id id;
+    congruence_checker *checker; /* with assertions on */
     const term_store *terms;
     equality_bounds_fn bounds;
     void *bounds_context;
@@ -105,6 +108,10 @@ static inline enode arg_of(const egraph *g, const node *n, uint32_t i)
 {
     return g->args.items[n->first_arg + i];
 }
+
+/* certify.c, within CERTIFY. From the first on, the checker rules on every conflict and reason. */
+void certify_graph(egraph *g);
+void certify_merge(egraph *g, merge m);
 
 /* closure.c */
 bool index_application(egraph *g, enode n);

@@ -1,4 +1,6 @@
 library_sources += files(
+  'certify.c',
+  'certify_tables.c',
   'closure.c',
   'egraph.c',
   'explain.c',

@@ -5,6 +5,8 @@
  */
 #include "theories/equality/tables.h"
 
+#include "theories/equality/certify_tables.h"
+
 enum { NOT_FIXED = MAX_TABLE_VALUES };
 
 /* A lookup selects the cell that has this entry if its open operand takes this value. */
@@ -50,6 +52,7 @@ struct table_solver {
     sat *core;
     theory_id id;
     uint32_t width;
+    table_certifier *certifier; /* with assertions on */
 
     vec(unknown_state) states;
     vec(unknown_uses) uses;
@@ -118,6 +121,7 @@ static bool imply_by_lookup(table_solver *t, const table_lookup *lookup, literal
     }
     add_reason(t, a);
     add_reason(t, b);
+    CERTIFY(certify_next_by(t->certifier, (uint32_t)(lookup - t->lookups.items)));
     return imply_from(t, l, first);
 }
 
@@ -396,6 +400,7 @@ table_solver *tables_new(pool *p, sat *core, uint32_t width)
     table_solver *t = pool_alloc(p, sizeof *t);
     *t = (table_solver){.pool = p, .env = p->env, .core = core, .width = width};
     t->id = sat_add_theory(core, &table_methods, t);
+    CERTIFY(t->certifier = certify_tables(p, core, t->id, t, width));
     return t;
 }
 
@@ -417,12 +422,13 @@ table_unknown tables_add_unknown(table_solver *t, value_mask values)
     if (__builtin_popcount(values) == 1) {
         t->states.items[u].fixed = (uint8_t)least_in_mask(values);
         literals[least_in_mask(values)] = LITERAL_TRUE;
-        return u;
+    } else {
+        for (; values; values &= values - 1) {
+            uint32_t v = least_in_mask(values);
+            literals[v] = literal_of(sat_new_atom(t->core, t->id, u * MAX_TABLE_VALUES + v));
+        }
     }
-    for (; values; values &= values - 1) {
-        uint32_t v = least_in_mask(values);
-        literals[v] = literal_of(sat_new_atom(t->core, t->id, u * MAX_TABLE_VALUES + v));
-    }
+    CERTIFY(lookup_declare_unknown(t->certifier->checker, (const uint32_t *)literals));
     return u;
 }
 
@@ -434,6 +440,7 @@ table_unknown tables_add_boolean(table_solver *t)
         new_unknown(t, (unknown_state){.possible = both, .fixed = NOT_FIXED, .is_boolean = true});
     literals[1] = literal_of(sat_new_atom(t->core, t->id, u * MAX_TABLE_VALUES));
     literals[0] = negate(literals[1]);
+    CERTIFY(lookup_declare_unknown(t->certifier->checker, (const uint32_t *)literals));
     return u;
 }
 
@@ -454,4 +461,5 @@ void tables_add_lookup(table_solver *t, table_unknown result, const table_unknow
     vec_last(&uses->lookups) = uses->lookups.items[uses->results];
     uses->lookups.items[uses->results++] = index;
     enqueue_unknown(t, result);
+    CERTIFY(lookup_declare(t->certifier->checker, result, cells, operands, arity));
 }

@@ -1,0 +1,4 @@
+library_sources += files(
+  'congruence.c',
+  'lookups.c',
+)
