@@ -24,6 +24,7 @@ LACKS(sonde_status, sonde_run, SONDE_ERROR, const char *command, const char *sou
       const char *data, const char *const *flags)
 LACKS(sonde_status, sonde_stream_data, SONDE_ERROR, sonde_reader read, void *user)
 LACKS(sonde_status, sonde_set_system, SONDE_ERROR, sonde_system serve, void *user)
+LACKS(sonde_status, sonde_set_writer, SONDE_ERROR, sonde_writer write, void *user)
 LACKS(sonde_status, sonde_shrink, SONDE_ERROR, const char *source, const char *row,
       const char *const *flags, sonde_predicate fails, void *user, const char **least)
 LACKS(sonde_status, sonde_next_line, SONDE_ERROR, const char **line, size_t *length)

@@ -11,6 +11,8 @@ typedef struct api_run {
     file_store *files;
     sonde_reader read; /* of the data, or null */
     void *reader;
+    sonde_writer write; /* of a trace or a proof, or null */
+    void *writer;
     api_system system;
     exit_status status;
     failure failure; /* that has ended the command, and waits for the lines before it to be read */
@@ -64,14 +66,39 @@ static void read_piece(session *s, session_operand *in)
     in->source.length = in->read.length;
 }
 
+static int write_by_caller(session *s, const char *name, const char *bytes, size_t length)
+{
+    api_run *r = (api_run *)s;
+    r->context->callback = IN_WATCHER;
+    int error = r->write(r->writer, name, bytes, length);
+    r->context->callback = IN_NO_CALLBACK;
+    return error;
+}
+
+static int open_by_caller(session *s, const char *flag_name, const char *name)
+{
+    api_run *r = (api_run *)s;
+    api_loader *loader = &r->context->loader;
+    if (!r->write)
+        env_fail(s->env, FAILURE_INPUT, "%s needs a writer; see sonde_set_writer", flag_name);
+    if (loader->load && strcmp(text_string(&loader->path), name) == 0)
+        env_fail(s->env, FAILURE_INPUT, "%s would overwrite %s, which the command also uses",
+                 flag_name, name);
+    return write_by_caller(s, name, "", 0);
+}
+
 api_system *api_system_of(session *s)
 {
     return &((api_run *)s)->system;
 }
 
-static const session_host library_host = {keep_lines, keep_note, .read_more = read_piece,
+static const session_host library_host = {keep_lines,
+                                          keep_note,
+                                          .read_more = read_piece,
                                           .state_problem = state_problem,
-                                          .system = &api_system_methods};
+                                          .system = &api_system_methods,
+                                          .open_log = open_by_caller,
+                                          .write_log = write_by_caller};
 
 /* ---- Starting ---- */
 
@@ -271,6 +298,19 @@ sonde_status sonde_set_system(sonde *s, sonde_system serve, void *user)
     if (r->session.has_begun || r->status != STATUS_UNFINISHED)
         api_fail(s, "the command has begun without a system");
     r->system = (api_system){s, serve, user};
+    return SONDE_OK;
+}
+
+sonde_status sonde_set_writer(sonde *s, sonde_writer write, void *user)
+{
+    RETURN_STATUS_ON_FAILURE(s);
+    api_run *r = running(s);
+    if (!write)
+        api_fail(s, "expected a function that writes, found a null pointer");
+    if (r->session.has_begun || r->status != STATUS_UNFINISHED)
+        api_fail(s, "the command has begun without a writer");
+    r->write = write;
+    r->writer = user;
     return SONDE_OK;
 }
 

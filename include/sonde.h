@@ -399,6 +399,14 @@ typedef sonde_reply (*sonde_system)(void *user, sonde_request request, const cha
  * command's data, if it has any, is the stored suite. */
 sonde_status sonde_set_system(sonde *s, sonde_system serve, void *user);
 
+/* Takes what the flags "trace=NAME" and "proof=NAME" ask for. The first call for a name has no
+ * bytes: make that file, or empty it. Each later one adds to it. It returns 0, or why it cannot as
+ * `errno` would. It must return, and may not use the context. */
+typedef int (*sonde_writer)(void *user, const char *name, const char *bytes, size_t length);
+
+/* After a `sonde_run`, and before its first line. */
+sonde_status sonde_set_writer(sonde *s, sonde_writer write, void *user);
+
 /* Does the work for the next line that the command prints, by default a row as JSON, and returns
  * SONDE_OK. After the last line it says how the command has ended: SONDE_END, SONDE_UNSAT,
  * SONDE_REJECTED, SONDE_UNKNOWN or SONDE_ERROR. `length` may be null; CSV can hold a zero. */

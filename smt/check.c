@@ -2,6 +2,7 @@
 #include "smt/solver_state.h"
 
 #include "analysis/ranges/ranges.h"
+#include "base/trace.h"
 #include "terms/build.h"
 
 /* A problem counts as having this many more terms, so that a small one never pays for a dive. */
@@ -71,6 +72,7 @@ static term encode_objective(engine *e, term objective)
  * only where none is wanted. */
 static answer dive(solver *s)
 {
+    trace_turn(s->env, "dive");
     ranges r = ranges_in(pool_new(s->engine->pool), s->terms);
     vec_each (assertion, &s->assertions)
         ranges_assume(&r, *assertion);

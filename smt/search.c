@@ -1,4 +1,6 @@
 /* The loop around the SAT core: search, inspect the candidate, add what it lacked, search again. */
+#include "base/trace.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 
@@ -105,7 +107,9 @@ static void state_hot_congruences(engine *e)
         for (uint32_t i = 0; i < term_arity(ts, a); i++)
             vec_push(e->pool, &clause, term_ne(ts, term_arg(ts, a, i), term_arg(ts, b, i)));
         vec_push(e->pool, &clause, term_eq(ts, a, b));
-        request_lemma(e, term_any(ts, clause.items, clause.count));
+        term congruence = term_any(ts, clause.items, clause.count);
+        if (request_lemma(e, congruence))
+            trace_lemma(e, "equality", congruence);
     }
     vec_free(e->pool, &clause);
 }
@@ -278,6 +282,7 @@ static answer search_with_plugins(engine *e, engine_request *q, number_splits *s
 
 answer engine_search(engine *e, engine_request *q)
 {
+    trace_turn(e->env, "search");
     e->formulas = q->formulas;
     number_splits splits = {0};
     answer result = e->plugged.count > 0 ? search_with_plugins(e, q, &splits)

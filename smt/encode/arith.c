@@ -1,4 +1,5 @@
 /* From numeric terms to sums over arithmetic variables, and the meaning of the leaves. */
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 
@@ -9,6 +10,7 @@ static arith_var variable_of_leaf(engine *e, term leaf)
         return v;
     v = arith_new_var(e->arith, sort_of(e->terms, leaf) == SORT_INT);
     scoped_set(e->pool, &e->leaves, leaf, v);
+    trace_leaf(e, leaf, v);
     share_leaf(e, leaf);
     if (kind_of(e->terms, leaf) == TERM_VAR)
         note_variable(e, leaf);

@@ -5,6 +5,7 @@
  * them for another reason, their equation is made once a candidate gives them different bits.
  */
 #include "base/num_bits.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 
@@ -44,6 +45,7 @@ static void bind_formula(engine *e, term formula, net input)
         if (kind_of(e->terms, formula) == TERM_VAR) {
             note_variable(e, formula);
             scoped_set(e->pool, &e->literals, formula, l.code);
+            trace_atom(e, formula, l);
         } else {
             vec_push(e->pool, &e->pending_foreign, formula);
         }

@@ -6,6 +6,7 @@
  * application can select.
  */
 #include "analysis/conjuncts.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "smt/preprocess/domain.h"
 
@@ -378,9 +379,13 @@ static void encode_planned(finite_solver *f)
     make_unknowns(f);
     vec_each (fact, facts)
         encode_difference(f, *fact);
-    vec_each (comparison, &f->comparisons)
-        if (!scoped_has(&e->literals, *comparison))
-            scoped_set(e->pool, &e->literals, *comparison, comparison_literal(f, *comparison).code);
+    vec_each (comparison, &f->comparisons) {
+        if (scoped_has(&e->literals, *comparison))
+            continue;
+        literal l = comparison_literal(f, *comparison);
+        scoped_set(e->pool, &e->literals, *comparison, l.code);
+        trace_atom(e, *comparison, l);
+    }
     vec_each (fact, facts)
         if (kind_of(f->terms, *fact) != TERM_DISTINCT)
             encode_fact(e, *fact, LITERAL_TRUE);

@@ -1,5 +1,6 @@
 /* From formulas to literals and clauses. */
 #include "analysis/conjuncts.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 
 /* ---- Formulas ---- */
@@ -151,6 +152,7 @@ literal encode_formula(engine *e, term formula)
             if (!literal_exists(l))
                 continue;
             scoped_set(e->pool, &e->literals, t, l.code);
+            trace_atom(e, t, l);
         }
         e->formula_stack.count--;
     }

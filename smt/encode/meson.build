@@ -9,4 +9,5 @@ library_sources += files(
   'ite.c',
   'logic.c',
   'nodes.c',
+  'traced.c',
 )

@@ -54,6 +54,12 @@ static sonde_reply no_system(void *user, sonde_request request, const char *line
     return SONDE_GIVE_UP;
 }
 
+static int no_writing(void *user, const char *name, const char *bytes, size_t length)
+{
+    (void)user, (void)name, (void)bytes, (void)length;
+    return 0;
+}
+
 /* A builder or a getter fails with zero, and the others with SONDE_ERROR. Each handle's position
  * has a line in which only that one can be wrong. */
 /* clang-format off */
@@ -147,6 +153,7 @@ static sonde_reply no_system(void *user, sonde_request request, const char *line
     status(TEXT | OPTIONAL, sonde_run(s, a->command, a->optional, NULL, NULL))                     \
     status(POINTER | COMMAND, sonde_stream_data(s, a->place ? no_data : NULL, NULL))               \
     status(POINTER | COMMAND, sonde_set_system(s, a->place ? no_system : NULL, NULL))              \
+    status(POINTER | COMMAND, sonde_set_writer(s, a->place ? no_writing : NULL, NULL))             \
     status(POINTER | COMMAND, sonde_next_line(s, a->place, NULL))                                  \
     value(COMMAND, sonde_get_notes(s))                                                             \
     value(COMMAND, sonde_get_totals(s))                                                            \

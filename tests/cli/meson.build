@@ -16,6 +16,7 @@ cli_tests += files(
   'test_schema_scalars.py',
   'test_schema_search.py',
   'test_strings.py',
+  'test_trace.py',
   'test_types.py',
 )
 

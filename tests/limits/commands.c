@@ -49,10 +49,10 @@ typedef struct {
 } command_line;
 
 static const command_line lines[] = {
-    {"solve " FILES "theories.smt2"},
+    {"solve " FILES "theories.smt2 --trace /dev/null"},
     {"solve " FILES "strings.smt2"},
     {"solve " FILES "goals.smt2"},
-    {"solve " FILES "pigeons.cnf", .judge = ""},
+    {"solve " FILES "pigeons.cnf --proof /dev/null", .judge = ""},
     {"min " FILES "pigeons.cnf", .status = STATUS_NO_SOLUTION},
     {"min " FORM " --format csv", .judge = "check " FORM},
     {"max " FORM " --priority box --format table", .judge = ""},

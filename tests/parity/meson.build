@@ -37,6 +37,14 @@ test(
   timeout: 120,
 )
 test(
+  'parity-logs',
+  python,
+  args: files('test_logs.py'),
+  env: on_this_build['env'] + {'SONDE': sonde.full_path()},
+  depends: [shared_sonde, sonde],
+  timeout: 120,
+)
+test(
   'parity-online',
   python,
   args: files('test_online.py'),

@@ -7,6 +7,7 @@ raised one.
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
 from contextlib import ExitStack
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64
@@ -72,7 +73,24 @@ _WATCHER = c.Watcher(next)
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_WATCHER))
 
 
+@c.Writer
+def _write_log(watch: _Watch, name: bytes, piece: int, length: int) -> int:
+    """Start the file of a trace or a proof, or add to it."""
+    try:
+        with open(name, "ab" if length else "wb") as file:
+            file.write(ctypes.string_at(piece, length))
+    except OSError as error:
+        return error.errno or errno.EIO
+    except BaseException as error:
+        watch.raised = error
+        watch.heard -= 1  # which stops the search
+        return errno.EINTR
+    return 0
+
+
 def _option_text(name: str, value: Any) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
     if isinstance(value, (str, Variable)):
         return value if isinstance(value, str) else value.name
     if isinstance(value, (tuple, list)):
@@ -398,6 +416,7 @@ class Context:
 
     def start_command(self, texts: Sequence[bytes | None], flags: Sequence[bytes]) -> None:
         self.status(slow.run, *texts, (c_char_p * (len(flags) + 1))(*flags))
+        self.status(quick.set_writer, _write_log, self._watch)
 
     def next_line(self) -> tuple[int, str]:
         line, length = ctypes.c_void_p(), c_size_t()

@@ -22,6 +22,7 @@ Loader = ctypes.CFUNCTYPE(c_int, py_object, c_char_p, ctypes.POINTER(c_void_p),
                           ctypes.POINTER(c_size_t))
 Serve = ctypes.CFUNCTYPE(c_int, py_object, c_int, c_char_p, ctypes.c_double,
                          ctypes.POINTER(c_void_p))
+Writer = ctypes.CFUNCTYPE(c_int, py_object, c_char_p, c_void_p, c_size_t)
 Reader = ctypes.CFUNCTYPE(c_void_p, py_object)
 
 _PATH = os.environ.get("SONDE_LIBRARY") or os.path.join(os.path.dirname(__file__), "libsonde.so")
@@ -40,6 +41,7 @@ _QUICK: list[tuple[str, Any, list[Any]]] = [
     ("set_loader", c_int, [_CONTEXT, Loader, py_object, _TEXT]),
     ("set_watcher", c_int, [_CONTEXT, Watcher, py_object]),
     ("set_system", c_int, [_CONTEXT, Serve, py_object]),
+    ("set_writer", c_int, [_CONTEXT, Writer, py_object]),
     ("stream_data", c_int, [_CONTEXT, Reader, py_object]),
     ("bool_var int_var real_var string_var number find", _TERM, [_CONTEXT, _TEXT]),
     ("bool", _TERM, [_CONTEXT, c_int]),

@@ -9,6 +9,14 @@ module Sonde
     IRREGULAR = [*VARIADIC, :named].freeze
     RECURSION = 16 # levels of a term; deeper ones take a slower way
 
+    # Starts the file of a trace or a proof, or adds to it.
+    WRITER = FFI::Function.new(:int, %i[pointer string pointer size_t]) do |_, name, piece, length|
+      File.binwrite(name, piece.read_bytes(length), mode: length.zero? ? "wb" : "ab")
+      0
+    rescue SystemCallError => e
+      e.errno
+    end
+
     # In a context +for_reports+, a constraint without a name gets its own text as one.
     def initialize(options, alarm, for_reports: false)
       super(options, alarm)
@@ -132,6 +140,7 @@ module Sonde
     def give_callbacks(reader)
       check(Library.stream_data(@pointer, reader, nil)) if reader
       check(Library.set_system(@pointer, Server::CALLBACK, nil)) if server
+      check(Library.set_writer(@pointer, WRITER, nil))
     end
 
     def forget_all

@@ -22,7 +22,7 @@ module Sonde
       [%i[error get_reasons get_warnings get_notes get_totals machine_describe], [], :string],
       [%i[error_cause], %i[pointer pointer], :int],
       [%i[set_option], %i[string string], :int],
-      [%i[set_watcher set_system stream_data], %i[pointer pointer], :int],
+      [%i[set_watcher set_system set_writer stream_data], %i[pointer pointer], :int],
       [%i[error_file], [], :string],
       [%i[set_loader], %i[pointer pointer string], :int],
       [%i[memory_used], [], :size_t],

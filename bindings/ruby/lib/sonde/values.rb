@@ -67,6 +67,7 @@ module Sonde
       case value
       when String, Symbol then text(value)
       when Variable then value.name
+      when ->(given) { given.respond_to?(:to_path) } then text(value.to_path)
       when Array then value.map { option_text(_1) }.join(",")
       when Float then number_text(BigDecimal(value.to_s))
       when Range
