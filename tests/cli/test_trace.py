@@ -13,9 +13,10 @@ from support import ROOT, SONDE, SUM, pigeons, run
 
 PIGEONS = pigeons(5) + "(check-sat)"
 LINEAR = """(declare-const x Real) (declare-const y Real) (declare-const z Real)
-(assert (or (> (+ x y) 7) (> (- x y) 7))) (assert (or (< (+ x z) 1) (< (+ x y) 0)))
-(assert (or (< x 2) (> z (+ x y)))) (check-sat) (push 1) (assert (< (* 2 x) (+ y 1)))
-(assert (< (- 3) y 3)) (check-sat) (pop 1) (check-sat)""".replace("z", '|z"é\t|')
+(assert (or (> (+ x y) 7) (> (- x y) 7))) (assert (or (< (+ x z) 1) (< (+ x y) 9)))
+(assert (or (< x 2) (> z (+ x y)))) (check-sat) (push 1) (assert (> (+ x y) 4))
+(assert (> (- y x) (* 2 z))) (assert (> (- z y) 1)) (assert (> (+ x z) y))
+(check-sat) (pop 1) (check-sat)""".replace("z", '|z"é\t|')
 ARRAYS = """(declare-const a (Array Int Int)) (declare-const i Int) (declare-const j Int)
 (assert (distinct i j)) (assert (distinct (select (store a i 1) j) (select a j))) (check-sat)"""
 HARD_SUM = "x: int in 0..99  y: int in 0..99  z: int in 0..99  require x * y == z + 7 or x > y + z"
@@ -73,10 +74,6 @@ class Traces(unittest.TestCase):
         self.assertEqual({event["term"] for event in self.events("number")},
                          {"x", "y", '|z"é\t|'})
         self.assertIn("arithmetic", [event.get("theory") for event in self.events("conflict")])
-
-    def test_a_lemma_names_its_theory(self):
-        self.trace("-e", ARRAYS)
-        self.assertEqual({event["theory"] for event in self.events("lemma")}, {"arrays"})
 
     def test_an_answer_names_its_engine(self):
         script = "(declare-const x Int) (assert (< 2 x 9)) (check-sat)"

@@ -1,6 +1,7 @@
 /* Variables and atoms: one slack for each sum up to scale, one atom for each bound. */
 #include "base/sort.h"
 #include "theories/arith/certify.h"
+#include "theories/arith/traced.h"
 
 arith_var arith_new_var(arith *a, bool is_integer)
 {
@@ -94,6 +95,8 @@ literal atoms_literal(arith *a, arith_var v, num at, bool is_strict)
         vec_push(a->pool, &a->unsorted, v);
     vec_push(a->pool, &x->atoms, index);
     a->env->counters.arith_atoms++;
+    if (tracer_of(a->env))
+        trace_bound_atom(a, &t);
     return t.literal;
 }
 

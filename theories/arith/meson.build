@@ -23,4 +23,5 @@ library_sources += files(
   'sparse.c',
   'tableau.c',
   'thin.c',
+  'traced.c',
 )

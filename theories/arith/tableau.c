@@ -1,5 +1,6 @@
 /* The values and the basis, and the moves and pivots that change them. */
 #include "theories/arith/certify.h"
+#include "theories/arith/traced.h"
 
 delta_num simplex_evaluate(arith *a, arith_sum sum)
 {
@@ -164,6 +165,8 @@ void simplex_pivot(arith *a, arith_var leaving, arith_var entering)
     arith_var_at(a, leaving)->is_basic = false;
     arith_var_at(a, entering)->is_basic = true;
     a->env->counters.arith_pivots++;
+    if (tracer_of(a->env))
+        trace_pivot(a, leaving, entering);
 }
 
 void simplex_release(arith *a, arith_var first)
