@@ -84,27 +84,27 @@ term term_in_step(term_store *ts, term t, num stride, num rest)
 
 typedef struct {
     optimizer *owner;
-    term_vec wishes;  /* for each bit, that it has the better value; the most significant first */
+    term_vec targets; /* for each bit, that it has the better value; the most significant first */
     uint32_t settled; /* so many of them are as in the optimum, and are assumed */
 } bit_search;
 
-static void add_wishes(bit_search *s, term word, bool greatest)
+static void add_targets(bit_search *s, term word, bool greatest)
 {
     optimizer *o = s->owner;
     for (uint32_t i = term_width(o->terms, word); i-- > 0;) {
-        term wish = term_signed(o->terms, term_bit_is_set(o->terms, word, i), greatest);
-        vec_push(o->pool, &s->wishes, wish);
+        term target = term_signed(o->terms, term_bit_is_set(o->terms, word, i), greatest);
+        vec_push(o->pool, &s->targets, target);
     }
 }
 
-/* Settles the next wishes that `best` grants. Returns whether any is left. */
-static bool keep_granted(bit_search *s)
+/* Settles the next targets that `best` meets. Returns whether any is left. */
+static bool keep_met_targets(bit_search *s)
 {
     optimizer *o = s->owner;
-    for (; s->settled < s->wishes.count; s->settled++) {
-        if (!model_holds(o->best, s->wishes.items[s->settled]))
+    for (; s->settled < s->targets.count; s->settled++) {
+        if (!model_holds(o->best, s->targets.items[s->settled]))
             return true;
-        optimizer_keep(o, s->wishes.items[s->settled]);
+        optimizer_keep(o, s->targets.items[s->settled]);
     }
     return false;
 }
@@ -113,35 +113,35 @@ static term beats_best(const bit_search *s)
 {
     optimizer *o = s->owner;
     term better = FALSE_TERM;
-    for (uint32_t i = s->wishes.count; i-- > s->settled;) {
-        term wish = s->wishes.items[i];
-        better = (model_holds(o->best, wish) ? term_and : term_or)(o->terms, wish, better);
+    for (uint32_t i = s->targets.count; i-- > s->settled;) {
+        term target = s->targets.items[i];
+        better = (model_holds(o->best, target) ? term_and : term_or)(o->terms, target, better);
     }
     return better;
 }
 
-/* The solver decides the open wishes first and in order, so its model is often the optimum. */
-static answer move_with_wishes(bit_search *s, term formula)
+/* The solver decides the open targets first and in order, so its model is often the optimum. */
+static answer move_towards_targets(bit_search *s, term formula)
 {
-    for (uint32_t i = s->wishes.count; i-- > s->settled;)
-        solver_prefer(s->owner->solver, s->wishes.items[i]);
+    for (uint32_t i = s->targets.count; i-- > s->settled;)
+        solver_prefer(s->owner->solver, s->targets.items[i]);
     return optimizer_move_to(s->owner, formula);
 }
 
 /* Asks for any better model, and then for single bits, twice as many in each round. So a value that
  * is forced takes one check, and no value takes many more than it has bits. False at a limit. */
-static bool grant_wishes(bit_search *s)
+static bool meet_targets(bit_search *s)
 {
-    for (uint32_t tries = 0; keep_granted(s); tries = 2 * tries + 1) {
-        answer found = move_with_wishes(s, beats_best(s));
+    for (uint32_t tries = 0; keep_met_targets(s); tries = 2 * tries + 1) {
+        answer found = move_towards_targets(s, beats_best(s));
         if (found != ANSWER_SAT)
             return found == ANSWER_UNSAT;
-        for (uint32_t i = 0; i < tries && keep_granted(s); i++) {
-            term wish = s->wishes.items[s->settled];
-            found = move_with_wishes(s, wish);
+        for (uint32_t i = 0; i < tries && keep_met_targets(s); i++) {
+            term target = s->targets.items[s->settled];
+            found = move_towards_targets(s, target);
             if (found == ANSWER_UNKNOWN)
                 return false;
-            optimizer_keep(s->owner, term_signed(s->owner->terms, wish, found == ANSWER_SAT));
+            optimizer_keep(s->owner, term_signed(s->owner->terms, target, found == ANSWER_SAT));
             s->settled++;
         }
     }
@@ -153,9 +153,9 @@ static bool run_search(bit_search *s)
 {
     optimizer *o = s->owner;
     uint32_t kept = o->assumed.count;
-    bool is_proved = grant_wishes(s);
+    bool is_proved = meet_targets(s);
     o->assumed.count = kept;
-    vec_free(o->pool, &s->wishes);
+    vec_free(o->pool, &s->targets);
     return is_proved;
 }
 
@@ -169,7 +169,7 @@ static num best_completion(arena *a, num reached, uint32_t open, bool greatest)
 optimum optimizer_extreme_bits(optimizer *o, term word, bool greatest)
 {
     bit_search s = {.owner = o};
-    add_wishes(&s, word, greatest);
+    add_targets(&s, word, greatest);
     bool is_proved = run_search(&s);
     optimum end = {is_proved ? OPTIMUM_ATTAINED : OPTIMUM_UNPROVED,
                    .value = optimizer_value(o, word)};
@@ -190,7 +190,7 @@ uint32_t optimizer_settle_words(optimizer *o, const term *terms, uint32_t most, 
         return 0;
     bit_search s = {.owner = o};
     for (uint32_t i = 0; i < count; i++)
-        add_wishes(&s, terms[i], greatest);
+        add_targets(&s, terms[i], greatest);
     if (!run_search(&s))
         return 0;
     for (uint32_t i = 0; i < count; i++)

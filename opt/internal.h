@@ -3,6 +3,7 @@
  *   optimizer.c        sessions, checks, and the priorities among objectives
  *   minimize.c         the least value of one number, by linear and binary search
  *   bits.c             that of a bit-vector, bit by bit
+ *   blocks.c           those of many numbers at once
  *   soft.c             soft constraints, by unsatisfiable cores
  *   settle.c           the least or greatest value of a term of any sort,
  *   extreme_strings.c  and of a string in particular
@@ -10,7 +11,8 @@
  *   tidy.c             readable characters in the strings that the solver chose
  *   nonlinear.c        checks of products, by the solver and by branch and prune in turns
  *   propagation.c      answers for large problems that need no solver
- *   confirm.c          the evaluation of their assertions
+ *   convex.c           more such answers, where there are only bounds on sums
+ *   confirm.c          the evaluation of many assertions in one model after another
  *
  * Invariant: `best` satisfies the solver's assertions and everything in `assumed`. A caller may
  * drop assumptions from the end at any time, which keeps that true.
@@ -204,7 +206,7 @@ void propagation_start(optimizer *o);
 void propagation_end(optimizer *o);
 void propagation_adopt(optimizer *o);
 
-/* This one does answer in any session. */
+/* Works whether or not propagation has been started. */
 bool satisfies_assertions(optimizer *o, model *m);
 
 /* About the first `count` of `assumed`. ANSWER_UNKNOWN means that it takes a check. */

@@ -59,6 +59,14 @@ const char *optimizer_reason(const optimizer *o)
 
 /* ---- Checks ---- */
 
+bool optimizer_must_stop(optimizer *o)
+{
+    bool is_stopped = env_spend_unpaused(o->env, 1);
+    if (is_stopped && !o->reason)
+        o->reason = limits_reason(o->env);
+    return is_stopped;
+}
+
 void optimizer_adopt(optimizer *o)
 {
     if (o->propagation)

@@ -215,14 +215,6 @@ static const settle_method settle_by_kind[] = {
 };
 REQUIRE_ALL_SORT_KINDS(settle_by_kind);
 
-bool optimizer_must_stop(optimizer *o)
-{
-    bool is_stopped = env_spend_unpaused(o->env, 1);
-    if (is_stopped && !o->reason)
-        o->reason = limits_reason(o->env);
-    return is_stopped;
-}
-
 /* Whether the fields that remain need no settling: a limit is reached, or they can have no other
  * values. That takes a check, so it is asked only after 32, 64, 128... fields. */
 static bool may_leave(optimizer *o, const term *rest, uint32_t count, uint32_t settled)

@@ -4,6 +4,7 @@ library_sources += files(
   'engine.c',
   'extensions.c',
   'propagators.c',
+  'question.c',
   'search.c',
   'solver.c',
   'turns.c',

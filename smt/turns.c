@@ -16,6 +16,20 @@ static void allow_product_rounds(check_call *c)
         e->counters.arith_product_rounds + (uint64_t)e->options.arith_product_rounds + 1;
 }
 
+static check_question question_of(solver *s)
+{
+    return (check_question){&s->assertions, &s->assumptions, solver_model(s), &s->core, s->pool};
+}
+
+/* For a model that was not minimised. */
+static void note_objective_reached(check_call *c)
+{
+    solver *s = c->solver;
+    if (c->objective != NO_TERM)
+        c->request.minimum =
+            (local_minimum){.reached = num_copy(&s->numbers, model_number(s->model, c->objective))};
+}
+
 /* ---- Words and characters ---- */
 
 static void search_words(void *call)
@@ -40,18 +54,12 @@ static answer take_word_turn(void *call, work_quota quota)
 static void search_words_and_characters(check_call *c)
 {
     solver *s = c->solver;
-    flat_question question = {.assertions = &s->assertions,
-                              .assumptions = &s->assumptions,
-                              .preferences = &s->preferences,
-                              .random = s->random,
-                              .model = solver_model(s),
-                              .core = &s->core,
-                              .pool = s->pool};
+    flat_question question = {question_of(s), &s->preferences, .random = s->random};
     c->answer = flat_solver_race(s->flat, &question, c->request.quota, take_word_turn, c);
     if (c->answer == ANSWER_UNKNOWN && (!c->request.reason || limits_reached(s->env)))
         c->request.reason = limits_reason(s->env);
-    if (c->answer == ANSWER_SAT && c->objective != NO_TERM && question.is_answered)
-        c->request.minimum.reached = num_copy(&s->numbers, model_number(s->model, c->objective));
+    if (c->answer == ANSWER_SAT && question.is_answered)
+        note_objective_reached(c);
 }
 
 /* ---- Two engines ---- */
@@ -142,15 +150,6 @@ static void search_completely(check_call *c)
 
 /* ---- Searches without an engine ---- */
 
-/* For a model that was not minimised. */
-static void note_objective_reached(check_call *c)
-{
-    solver *s = c->solver;
-    if (c->objective != NO_TERM)
-        c->request.minimum =
-            (local_minimum){.reached = num_copy(&s->numbers, model_number(s->model, c->objective))};
-}
-
 static sls_outcome search_locally(check_call *c, uint64_t ticks)
 {
     enum { MAX_BAD_LUCK = 6 };
@@ -187,7 +186,7 @@ static bool has_moved_products(const solver *s)
            e->bits->blaster.postponed.count > 0;
 }
 
-typedef answer (*nonlinear_search)(const nonlinear_question *q, work_quota quota);
+typedef answer (*nonlinear_search)(const check_question *q, work_quota quota);
 
 /* Returns whether a longer turn might answer. */
 static bool search_nonlinearly(check_call *c, nonlinear_search search, uint64_t ticks)
@@ -196,11 +195,7 @@ static bool search_nonlinearly(check_call *c, nonlinear_search search, uint64_t 
     work_quota turn = quota_tighter(c->request.quota, quota_of(s->env, ticks + 1));
     if (c->answer != ANSWER_UNKNOWN || quota_is_spent(s->env, turn))
         return false;
-    nonlinear_question question = {.assertions = &s->assertions,
-                                   .assumptions = &s->assumptions,
-                                   .model = solver_model(s),
-                                   .core = &s->core,
-                                   .pool = s->pool};
+    check_question question = question_of(s);
     trace_turn(s->env, search == check_by_algebra ? "algebra" : "bisection");
     c->answer = search(&question, turn);
     if (c->answer != ANSWER_UNKNOWN)

@@ -73,7 +73,7 @@ void flat_solver_pop(flat_solver *f)
 
 /* ---- Encoding ---- */
 
-static flat_plan *plan_for(flat_solver *f, const flat_question *q)
+static flat_plan *plan_for(flat_solver *f, const check_question *q)
 {
     pool *p = pool_new(f->parent);
     term_vec formulas = {0};
@@ -103,7 +103,7 @@ static void assert_facts(flat_solver *f)
     f->forms.facts.count = 0;
 }
 
-static void translate(flat_solver *f, const flat_question *q)
+static void translate(flat_solver *f, const check_question *q)
 {
     for (; f->asserted < q->assertions->count; f->asserted++)
         solver_assert(f->inner, flattened(&f->forms, q->assertions->items[f->asserted]));
@@ -114,7 +114,7 @@ static void translate(flat_solver *f, const flat_question *q)
 }
 
 /* Returns whether anything is flat. */
-static bool encode(flat_solver *f, const flat_question *q)
+static bool encode(flat_solver *f, const check_question *q)
 {
     uint64_t earlier_size = f->forms.size;
     if (f->pool)
@@ -133,7 +133,7 @@ static bool encode(flat_solver *f, const flat_question *q)
 }
 
 /* Starts afresh with other rows, or else with precise forms. False if neither would be new. */
-static bool refine(flat_solver *f, const flat_question *q, bool may_be_precise)
+static bool refine(flat_solver *f, const check_question *q, bool may_be_precise)
 {
     flat_plan *plan = plan_for(f, q);
     bool is_new = plan->fingerprint != f->plan->fingerprint;
@@ -167,15 +167,7 @@ static bool read_string(arena *a, model *m, flat_string s, value *string)
     return true;
 }
 
-static bool all_hold(model *m, const term_vec *formulas)
-{
-    vec_each (formula, formulas)
-        if (!model_holds(m, *formula))
-            return false;
-    return true;
-}
-
-static bool take_model(flat_solver *f, flat_question *q)
+static bool take_model(flat_solver *f, const check_question *q)
 {
     model *found = solver_model(f->inner);
     model_copy(q->model, found);
@@ -188,7 +180,7 @@ static bool take_model(flat_solver *f, flat_question *q)
             model_set(q->model, f->forms.variables.items[i], string);
     }
     arena_free(&scratch);
-    return fits && all_hold(q->model, q->assertions) && all_hold(q->model, q->assumptions);
+    return fits && solves_question(q, q->model);
 }
 
 static answer check_inner(flat_solver *f, work_quota quota)
@@ -212,7 +204,7 @@ static bool is_printable(const flat_solver *f, model *m)
 }
 
 /* Simplex leaves a character at one of its bounds, and the lowest is a null character. */
-static void prefer_printable(flat_solver *f, flat_question *q, work_quota quota)
+static void prefer_printable(flat_solver *f, const check_question *q, work_quota quota)
 {
     for (uint32_t i = 0; i < f->forms.variables.count; i++) {
         flat_string s = string_at(f, i);
@@ -230,20 +222,14 @@ static void prefer_printable(flat_solver *f, flat_question *q, work_quota quota)
 
 /* ---- Checks ---- */
 
-static term_map core_of(flat_solver *f, pool *p)
-{
-    term_map core = {0};
-    vec_each (member, solver_core(f->inner))
-        term_map_set(p, &core, *member, 0);
-    return core;
-}
-
 /* Drops the assumptions from `first` on that are in the core, or all of them if any is and
  * `at_once`. False if none is. */
 static bool release(flat_solver *f, uint32_t first, bool at_once)
 {
     pool *scratch = pool_new(f->pool);
-    term_map core = core_of(f, scratch);
+    term_map core = {0};
+    vec_each (member, solver_core(f->inner))
+        term_map_set(scratch, &core, *member, 0);
     uint32_t kept = first;
     for (uint32_t i = first; i < f->assumed.count; i++)
         if (!term_map_has(&core, f->assumed.items[i]))
@@ -252,18 +238,6 @@ static bool release(flat_solver *f, uint32_t first, bool at_once)
     bool any = kept < f->assumed.count;
     f->assumed.count = any && at_once ? first : kept;
     return any;
-}
-
-static void take_core(flat_solver *f, flat_question *q)
-{
-    pool *scratch = pool_new(f->pool);
-    term_map core = core_of(f, scratch);
-    for (uint32_t i = 0; i < q->assumptions->count; i++) {
-        if (term_map_has(&core, f->assumed.items[i]))
-            vec_push(q->pool, q->core, q->assumptions->items[i]);
-        term_map_unset(&core, f->assumed.items[i]);
-    }
-    pool_free(scratch);
 }
 
 /* Preferences are hints, so one that has no flat form yet is left out if it needs a new plan. */
@@ -289,7 +263,8 @@ static answer search(flat_solver *f, flat_question *q, work_quota quota, bool *a
     for (uint32_t releases = 0;; releases++) {
         answer found = check_inner(f, quota);
         *all_fit = releases == 0;
-        if (found != ANSWER_UNSAT || !release(f, q->assumptions->count, releases >= MAX_RELEASES))
+        if (found != ANSWER_UNSAT ||
+            !release(f, q->check.assumptions->count, releases >= MAX_RELEASES))
             return found;
     }
 }
@@ -298,29 +273,29 @@ static answer search(flat_solver *f, flat_question *q, work_quota quota, bool *a
 static answer check(flat_solver *f, flat_question *q, work_quota quota)
 {
     env *e = f->terms->env;
-    for (uint32_t round = 0; encode(f, q); round++) {
+    for (uint32_t round = 0; encode(f, &q->check); round++) {
         f->scatters = round >= PLAIN_ROUNDS && f->plan->has_many_equations;
         uint64_t began = e->budget.work;
         bool all_fit;
         answer found = search(f, q, quota, &all_fit);
         if (found == ANSWER_UNSAT)
-            take_core(f, q);
+            take_translated_core(&q->check, f->inner, f->assumed.items);
         if (found != ANSWER_SAT)
             return found;
-        if (take_model(f, q)) {
+        if (take_model(f, &q->check)) {
             work_quota tidying = quota_of(e, TIDY_TICKS + 2 * (e->budget.work - began));
-            if (!is_printable(f, q->model))
-                prefer_printable(f, q, quota_tighter(quota, tidying));
+            if (!is_printable(f, q->check.model))
+                prefer_printable(f, &q->check, quota_tighter(quota, tidying));
             return found;
         }
-        if (!define_equations(&f->forms, q->model) && !refine(f, q, all_fit))
+        if (!define_equations(&f->forms, q->check.model) && !refine(f, &q->check, all_fit))
             break;
     }
     return ANSWER_UNKNOWN;
 }
 
 /* Words that have to be spelled out do the work of characters, and do it worse. */
-static bool favours_characters(flat_solver *f, const flat_question *q)
+static bool favours_characters(flat_solver *f, const check_question *q)
 {
     if (!f->pool)
         start(f, plan_for(f, q), false);
@@ -349,7 +324,7 @@ answer flat_solver_race(flat_solver *f, flat_question *q, work_quota quota, word
     if (f->is_busy)
         forget(f);
     f->is_busy = true;
-    int favourite = favours_characters(f, q) ? CHARACTERS : WORDS;
+    int favourite = favours_characters(f, &q->check) ? CHARACTERS : WORDS;
     bool goes_on[] = {[WORDS] = true, [CHARACTERS] = f->plan->has_flat};
     uint64_t ticks = (uint64_t)e->options.flat_turn;
     answer result = ANSWER_UNKNOWN;

@@ -7,16 +7,14 @@
 #ifndef SONDE_SMT_FLAT_FLAT_SOLVER_H
 #define SONDE_SMT_FLAT_FLAT_SOLVER_H
 
-#include "smt/solver.h"
+#include "smt/question.h"
 
 typedef struct flat_solver flat_solver;
 
 typedef struct {
-    const term_vec *assertions, *assumptions, *preferences;
-    rng *random; /* or null */
-    model *model;
-    term_vec *core; /* grows in `pool` */
-    pool *pool;
+    check_question check;
+    const term_vec *preferences;
+    rng *random;      /* or null */
     bool is_answered; /* set if the answer is that of the flat solver */
 } flat_question;
 

@@ -4,7 +4,7 @@
 #include "smt/preprocess/simplify.h"
 
 typedef struct {
-    const nonlinear_question *question;
+    const check_question *question;
     work_quota quota;
     linear_relaxation relaxation;
     solver *linear;
@@ -37,24 +37,11 @@ static void relax_question(algebra_call *c)
     vec_append(x->pool, &x->formulas, c->assumed.items, c->assumed.count);
 }
 
-static void take_linear_core(algebra_call *c)
-{
-    const nonlinear_question *q = c->question;
-    term_map core = {0};
-    vec_each (member, solver_core(c->linear))
-        term_map_set(c->relaxation.pool, &core, *member, 0);
-    for (uint32_t i = 0; i < c->assumed.count; i++) {
-        if (term_map_has(&core, c->assumed.items[i]))
-            vec_push(q->pool, q->core, q->assumptions->items[i]);
-        term_map_unset(&core, c->assumed.items[i]);
-    }
-}
-
 /* The model of the linear problem may be a solution, whatever it makes of the products. Through the
  * body of a recursive function, the definitions of the two solvers could form a cycle. */
 static bool take_solution(algebra_call *c)
 {
-    const nonlinear_question *q = c->question;
+    const check_question *q = c->question;
     if (c->relaxation.terms->definitions.count > 0)
         return false;
     model *found = solver_model(c->linear);
@@ -75,7 +62,7 @@ static answer refine_relaxation(algebra_call *c)
         solver_limit_work(c->linear, c->quota.end - e->budget.work);
         answer found = solver_check(c->linear, c->assumed.items, c->assumed.count);
         if (found == ANSWER_UNSAT)
-            take_linear_core(c);
+            take_translated_core(c->question, c->linear, c->assumed.items);
         if (found != ANSWER_SAT || take_solution(c))
             return found;
         ring_use_model(&x->ring, solver_model(c->linear));
@@ -103,7 +90,7 @@ static void run_algebra(void *call)
         c->answer = refine_relaxation(c);
 }
 
-answer check_by_algebra(const nonlinear_question *q, work_quota quota)
+answer check_by_algebra(const check_question *q, work_quota quota)
 {
     term_store *ts = q->model->terms;
     env *e = ts->env;

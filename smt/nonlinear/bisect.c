@@ -4,19 +4,9 @@
 
 typedef struct {
     range_search search; /* first, so that it leads back here */
-    const nonlinear_question *question;
+    const check_question *question;
     ranges ranges;
 } box_search;
-
-bool solves_question(const nonlinear_question *q, model *m)
-{
-    const term_vec *formulas[] = {q->assumptions, q->assertions};
-    for (int i = 0; i < 2; i++)
-        vec_each (formula, formulas[i])
-            if (!model_holds(m, *formula))
-                return false;
-    return true;
-}
 
 static void try_point(range_search *search)
 {
@@ -26,7 +16,7 @@ static void try_point(range_search *search)
 }
 
 /* A refutation does not say which assumptions it needs, so the core has them all. */
-answer check_by_bisection(const nonlinear_question *q, work_quota quota)
+answer check_by_bisection(const check_question *q, work_quota quota)
 {
     pool *p = pool_new(q->pool);
     box_search b = {{.quota = quota, .consider = try_point}, q, ranges_in(p, q->model->terms)};

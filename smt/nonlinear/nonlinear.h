@@ -12,21 +12,11 @@
 #ifndef SONDE_SMT_NONLINEAR_NONLINEAR_H
 #define SONDE_SMT_NONLINEAR_NONLINEAR_H
 
-#include "smt/solver.h"
-
-typedef struct {
-    const term_vec *assertions, *assumptions;
-    model *model;   /* for ANSWER_SAT, confirmed by the evaluator */
-    term_vec *core; /* for ANSWER_UNSAT */
-    pool *pool;     /* of the core, and the parent of scratch space */
-} nonlinear_question;
+#include "smt/question.h"
 
 /* These keep nothing from one call to the next, and need a quota that is limited. ANSWER_UNKNOWN
  * with quota to spare means that more work would not help. */
-answer check_by_bisection(const nonlinear_question *q, work_quota quota);
-answer check_by_algebra(const nonlinear_question *q, work_quota quota);
-
-/* Whether the assertions and assumptions hold. */
-bool solves_question(const nonlinear_question *q, model *m);
+answer check_by_bisection(const check_question *q, work_quota quota);
+answer check_by_algebra(const check_question *q, work_quota quota);
 
 #endif

@@ -3,11 +3,6 @@
 #include "base/num_bits.h"
 #include "smt/sls/compiler.h"
 
-static interval hull_of_node(const node_maker *m, sls_id id)
-{
-    return intervals_hull(sls_node_at(m->graph, id)->reach);
-}
-
 interval values_of_width(arena *a, uint32_t width)
 {
     return interval_between(NUM_ZERO, num_wrap(a, NUM_MINUS_ONE, width));

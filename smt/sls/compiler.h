@@ -1,8 +1,14 @@
-/* What the files that build a graph share: compile.c reads terms, and nodes.c makes nodes. */
+/* What the files that build a graph share. compile.c leads, domains.c makes the inputs,
+ * operators.c reads terms, and nodes.c makes nodes. */
 #ifndef SONDE_SMT_SLS_COMPILER_H
 #define SONDE_SMT_SLS_COMPILER_H
 
+#include "smt/sls/definitions.h"
 #include "smt/sls/graph.h"
+#include "terms/linear.h"
+
+/* Operands that nested connectives may add to one conjunction. */
+enum { MAX_OPENED_OPERANDS = 256 };
 
 typedef vec(sls_wire) sls_wire_vec;
 
@@ -14,6 +20,42 @@ typedef struct {
     sls_wire_vec parts; /* the pending sum or conjunction */
     num constant;       /* of the pending sum */
 } node_maker;
+
+typedef struct {
+    node_maker maker;
+    sls_graph *graph;
+    pool *scratch;
+    term_store *terms;
+    variable_definitions definitions;
+    term_map position_of;   /* of a variable */
+    term_vec *own_formulas; /* by variable: those that have no other */
+    term_map result_of;     /* a node, or for a formula its position in `conditions` */
+    sls_wire_vec conditions, guards, guarded;
+    term_vec pending, operands;
+    index_vec ids;
+    linear sum;
+} graph_compiler;
+
+/* ---- domains.c ---- */
+
+/* Lists the graph's variables, and makes its inputs. False if the formulas cannot hold. */
+bool add_graph_inputs(graph_compiler *c, const term_vec *variables);
+
+/* ---- operators.c ---- */
+
+void compile_with_operands(graph_compiler *c, term root);
+void set_compiled_node(graph_compiler *c, term t, sls_id id);
+
+/* Of a term that has been compiled. */
+sls_id compiled_node(graph_compiler *c, term t);
+sls_wire compiled_condition(const graph_compiler *c, term formula);
+
+/* ---- nodes.c ---- */
+
+static inline interval hull_of_node(const node_maker *m, sls_id id)
+{
+    return intervals_hull(sls_node_at(m->graph, id)->reach);
+}
 
 sls_id make_input(node_maker *m, sls_input input, interval_set domain);
 sls_id make_constant(node_maker *m, value v);

@@ -56,8 +56,10 @@ static bool want_condition(sls *s, const sls_wire *condition, bool truth)
 
 /* ---- Numbers that meet a target ---- */
 
-static bool is_congruent(arena *a, const sls_target *t, num n)
+bool meets_range_target(arena *a, const sls_target *t, num n)
 {
+    if (!interval_has(&t->range, n))
+        return false;
     return num_is_zero(t->modulus) ||
            (num_is_int(n) && num_is_zero(num_mod(a, num_sub(a, n, t->residue), t->modulus)));
 }
@@ -170,7 +172,7 @@ static bool settle_input(sls *s, sls_target t)
     arena *a = &s->values;
     const sls_node *n = sls_at(s, t.node);
     num picked = sls_number(s, t.node);
-    if (interval_has(&t.range, picked) && is_congruent(a, &t, picked))
+    if (meets_range_target(a, &t, picked))
         return true;
     interval asked = t.range;
     heed_leeway(s, &t);
@@ -224,7 +226,7 @@ static bool could_meet(sls *s, sls_id id, const sls_target *t)
     const sls_node *n = sls_at(s, id);
     value fixed = n->kind == SLS_CONSTANT ? n->constant : sls_value(s, id);
     if (t->kind == TARGET_RANGE && sls_is_fixed(s, id))
-        return interval_has(&t->range, fixed.number) && is_congruent(a, t, fixed.number);
+        return meets_range_target(a, t, fixed.number);
     if (t->kind == TARGET_RANGE) {
         num from = t->range.low_end == END_INFINITE ? t->range.high : t->range.low;
         uint32_t at = t->range.low_end == END_INFINITE ? 0 : set_position(n->reach, from);
@@ -292,8 +294,7 @@ static bool invert_number(sls *s, sls_target *t)
     if (n->kind == SLS_INPUT)
         return arrive(s, t);
     num now = sls_number(s, t->node);
-    if (interval_has(&t->range, now) && is_congruent(a, t, now) &&
-        (n->kind != SLS_CHOICE || !t->is_dormant))
+    if (meets_range_target(a, t, now) && (n->kind != SLS_CHOICE || !t->is_dormant))
         return n->kind != SLS_SUM || n->arity > 1 || invert_arithmetic(s, t);
     if (n->kind == SLS_ALL)
         return invert_conjunction(s, t);

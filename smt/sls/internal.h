@@ -191,6 +191,8 @@ bool want_range(sls *s, sls_id id, interval range);
 bool want_value(sls *s, sls_id id, value v);
 bool want_other(sls *s, sls_id id);
 
+bool meets_range_target(arena *a, const sls_target *t, num n);
+
 /* A number that meets the target of a node, drawn as the descent prefers. False if there is none.
  */
 bool pick_number(sls *s, const sls_target *t, num *picked);

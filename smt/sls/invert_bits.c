@@ -101,13 +101,6 @@ static bool invert_field(sls *s, const sls_target *t)
 
 /* ---- And, or and xor ---- */
 
-static bool meets_target(arena *a, const sls_target *t, num n)
-{
-    return interval_has(&t->range, n) &&
-           (num_is_zero(t->modulus) ||
-            num_is_zero(num_mod(a, num_sub(a, n, t->residue), t->modulus)));
-}
-
 /* The operand that comes nearest to giving the result, beside the other. */
 static num operand_for(sls *s, const sls_node *n, num result, num own, num other)
 {
@@ -188,7 +181,7 @@ static bool invert_mask(sls *s, const sls_target *t)
         num next = operand_for(s, n, picked, sls_number(s, own), other);
         s->work += 6;
         if (may_become(s, own, next) &&
-            meets_target(a, t, bits_compute(a, n->bits.op, n->bits.width, next, other)))
+            meets_range_target(a, t, bits_compute(a, n->bits.op, n->bits.width, next, other)))
             return want_number(s, own, next);
     }
     if (!has_constant)
@@ -212,8 +205,8 @@ static bool try_other_operands(sls *s, const sls_target *t, uint32_t side)
     for (uint32_t i = 0; i < DISTANCE_TRIES && !interval_is_point(from); i++) {
         operands[side] = draw_number(a, s->random, from, true, DRAW_VARIED, NUM_ZERO);
         s->work += 3;
-        if (meets_target(a, t,
-                         bits_compute(a, n->bits.op, n->bits.width, operands[0], operands[1])))
+        if (meets_range_target(
+                a, t, bits_compute(a, n->bits.op, n->bits.width, operands[0], operands[1])))
             return want_number(s, own, operands[side]);
     }
     return false;
@@ -239,7 +232,7 @@ static bool invert_shift(sls *s, const sls_target *t)
                        num_bit_or(a, num_shift_left(a, picked, places), num_wrap(a, now, places)),
                        width);
     if (may_become(s, shifted, next) &&
-        meets_target(a, t, bits_compute(a, n->bits.op, width, next, num_of(places))))
+        meets_range_target(a, t, bits_compute(a, n->bits.op, width, next, num_of(places))))
         return want_number(s, shifted, next);
     if (try_other_operands(s, t, 1))
         return true;

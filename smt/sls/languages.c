@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct sls_strings {
     regexes *matcher;
-    uint64_t matcher_floor; /* its size when it had only the domains */
+    uint64_t matcher_floor; /* the part of its size that the patterns themselves take */
     automaton_cache domains, targets;
     const string_preference *avoid; /* or null */
 } sls_strings;
@@ -84,6 +84,7 @@ bool sls_matches(sls *s, term pattern, value string)
     if (t->matcher && t->matcher->size > MAX_DERIVATIVES + 4 * t->matcher_floor) {
         pool_free(t->matcher->pool);
         t->matcher = NULL;
+        t->matcher_floor = 0;
     }
     if (!t->matcher)
         t->matcher = regexes_new(pool_new(s->pool));

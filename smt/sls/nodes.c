@@ -44,11 +44,6 @@ static bool can_be(const node_maker *m, sls_wire condition, bool truth)
 
 /* ---- Reach ---- */
 
-static interval hull_of(const node_maker *m, sls_id id)
-{
-    return intervals_hull(sls_node_at(m->graph, id)->reach);
-}
-
 /* Drops the ends that have grown too long to compute with. */
 static interval shortened(interval x, uint32_t share)
 {
@@ -82,8 +77,8 @@ static interval hull_of_string_op(string_op op)
 static interval hull_of_arithmetic(const node_maker *m, const sls_node *n)
 {
     arena *a = &m->graph->data;
-    interval x = shortened(hull_of(m, n->wires[0].node), 2);
-    interval y = shortened(hull_of(m, n->wires[n->arity - 1].node), 2);
+    interval x = shortened(hull_of_node(m, n->wires[0].node), 2);
+    interval y = shortened(hull_of_node(m, n->wires[n->arity - 1].node), 2);
     switch (n->kind) {
     case SLS_PRODUCT:
         x = interval_times(a, x, y);
@@ -116,7 +111,7 @@ static interval_set reach_of(const node_maker *m, const sls_node *n)
         hull = interval_at(n->constant.number);
         for (uint32_t i = 0; i < n->arity; i++) {
             sls_wire w = n->wires[i];
-            interval part = shortened(hull_of(m, w.node), num_bits(w.factor) > 1 ? 2 : 1);
+            interval part = shortened(hull_of_node(m, w.node), num_bits(w.factor) > 1 ? 2 : 1);
             hull = shortened(interval_plus(a, hull, interval_scaled(a, part, w.factor)), 1);
         }
     } else if (n->kind >= SLS_PRODUCT && n->kind <= SLS_FLOOR) {
@@ -211,7 +206,7 @@ sls_id make_choice(node_maker *m, sls_wire condition, sls_id then, sls_id otherw
 
 sls_id node_of_condition(node_maker *m, sls_wire condition)
 {
-    interval hull = hull_of(m, condition.node);
+    interval hull = hull_of_node(m, condition.node);
     if (sls_node_at(m->graph, condition.node)->is_whole && interval_is_finite(hull) &&
         num_is_zero(hull.low) && num_is_one(hull.high) && condition_holds(&condition, NUM_ONE) &&
         !condition_holds(&condition, NUM_ZERO))

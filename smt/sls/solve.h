@@ -7,8 +7,8 @@
 
 typedef enum {
     SLS_SOLVED,
-    SLS_STUCK,    /* the ticks ran out */
-    SLS_UNSUITED, /* it cannot read the formulas, or they are better left to simplex */
+    SLS_STUCK,    /* the ticks ran out, or the formulas gave no graph */
+    SLS_UNSUITED, /* they have functions or other sorts, or are better left to simplex */
 } sls_outcome;
 
 /* Starts from the values that the model has, and rewrites it if the result is SLS_SOLVED. The model
