@@ -5,9 +5,12 @@
 #include "terms/build.h"
 #include "terms/plugin.h"
 
-static bool is_judged(const term_store *ts, term formula)
+static bool is_continuous(engine *e, term t)
 {
-    return plugin_answers(plugin_of(ts, formula), PLUGIN_ACCEPTS);
+    if (sort_of(e->terms, t) != SORT_REAL)
+        return false;
+    linear_read(&e->sum, t, NO_TERM);
+    return !linear_has_int_leaves(&e->sum);
 }
 
 static term has_its_value(engine *e, term t)
@@ -55,7 +58,7 @@ static void count_rejection(engine *e, engine_request *q, const term_vec *read)
     enum { REJECTIONS_PER_JUMP = 16, WEIGHT_OF_REALS = 8 };
     uint64_t limit = (uint64_t)e->env->options.plugin_rejections, weight = 1;
     vec_each (operand, read)
-        if (sort_of(e->terms, *operand) == SORT_REAL)
+        if (is_continuous(e, *operand))
             weight = WEIGHT_OF_REALS;
     if (++q->rejections * weight >= limit && limit > 0)
         e->gave_up = "a plug-in rejected too many solutions: state more of its rule as constraints "
@@ -94,7 +97,7 @@ static void teach_verdict(engine *e, engine_request *q, term formula, const plug
 literal find_wrong_verdict(engine *e, engine_request *q)
 {
     vec_each (formula, &e->plugged) {
-        if (!is_judged(e->terms, *formula))
+        if (term_is_heuristic(e->terms, *formula))
             continue;
         const plugin_reply *reply = ask_for_verdict(e, *formula);
         if (reply->accepts != (assigned_truth(e, *formula) == TRUTH_TRUE)) {
@@ -111,7 +114,7 @@ void pin_judged_operands(engine *e, literal_vec *assumptions)
     sat_backtrack_to_root(e->core);
     for (uint32_t k = 0; k < e->plugged.count; k++) {
         term formula = e->plugged.items[k];
-        for (uint32_t i = 0; is_judged(ts, formula) && i < term_arity(ts, formula); i++) {
+        for (uint32_t i = 0; !term_is_heuristic(ts, formula) && i < term_arity(ts, formula); i++) {
             literal stays = encode_formula(e, has_its_value(e, term_arg(ts, formula, i)));
             vec_push(e->pool, assumptions, stays);
         }

@@ -72,6 +72,12 @@ static inline bool plugin_answers(const plugin *p, plugin_request request)
     return p->requests >> request & 1;
 }
 
+/* Whether it is the formula of a plug-in that only decides, which always holds. */
+static inline bool term_is_heuristic(const term_store *ts, term t)
+{
+    return kind_of(ts, t) == TERM_PLUGIN && !plugin_answers(plugin_of(ts, t), PLUGIN_ACCEPTS);
+}
+
 /* For the table of operators. */
 term plugin_build(term_store *ts, const term_node *head, const term *args);
 value plugin_eval(struct model *m, term t, const value *args);

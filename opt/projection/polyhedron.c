@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "opt/internal.h"
 #include "opt/projection/pumping.h"
+#include "terms/plugin.h"
 
 typedef struct {
     polyhedron *polyhedron;
@@ -159,6 +160,8 @@ static void secure_formula(polyhedron_reader *r, term t)
     const term *args = term_args(r->terms, t);
     uint32_t arity = term_arity(r->terms, t);
     bool compares = kind == TERM_EQ || kind == TERM_DISTINCT;
+    if (term_is_heuristic(r->terms, t))
+        return;
     if (kind == TERM_AND || kind == TERM_OR) {
         secure_connective(r, t);
     } else if (kind == TERM_ITE) {

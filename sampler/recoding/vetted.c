@@ -2,34 +2,66 @@
  * a row is drawn again until the plug-ins accept it. So it is exactly uniform if their plan is.
  */
 #include "sampler/recoding/recoding.h"
+#include "terms/plugin.h"
 
-/* A rule that holds in about one row of a thousand passes. Rarer ones are left to the solver. */
-enum { TRIAL_DRAWS = 8192 };
+/* The trials pass a rule that holds in about one row of 1,000 and of 16,000. */
+enum { SHORT_TRIAL = 1 << 13, LONG_TRIAL = 1 << 17 };
 
-preparation prepare_vetted(pool *parent, const part *of, const sample_request *request)
+/* The terms that have a plug-in in them. */
+static term_map find_plugged(pool *p, const part *of, bool *propagates)
 {
-    if (!parent->env->plugins)
-        return UNSUITED;
-    recoding *r = recoding_new(parent, sizeof *r, "rejection by plug-ins", of, request);
     const term_store *ts = of->terms;
-    term_map has_plugin = {0};
-    term_vec subterms = part_subterms(r->pool, of);
+    term_map plugged = {0};
+    term_vec subterms = part_subterms(p, of);
     vec_each (t, &subterms) {
         bool is_plugged = kind_of(ts, *t) == TERM_PLUGIN;
+        *propagates |= is_plugged && plugin_answers(plugin_of(ts, *t), PLUGIN_PROPAGATE);
         for (uint32_t i = 0; i < term_arity(ts, *t); i++)
-            is_plugged |= term_map_has(&has_plugin, term_arg(ts, *t, i));
+            is_plugged |= term_map_has(&plugged, term_arg(ts, *t, i));
         if (is_plugged)
-            term_map_set(r->pool, &has_plugin, *t, true);
+            term_map_set(p, &plugged, *t, true);
     }
+    return plugged;
+}
+
+static preparation prepare_rejection(pool *parent, const part *of, const sample_request *request,
+                                     const term_map *plugged, uint32_t trial_draws)
+{
+    recoding *r = recoding_new(parent, sizeof *r, "rejection by plug-ins", of, request);
     r->checked.count = 0;
     for (uint32_t i = 0; i < of->formula_count; i++) {
-        term_vec *list = term_map_has(&has_plugin, of->formulas[i]) ? &r->checked : &r->formulas;
+        term_vec *list = term_map_has(plugged, of->formulas[i]) ? &r->checked : &r->formulas;
         vec_push(r->pool, list, of->formulas[i]);
     }
-    if (r->checked.count == 0)
-        return recoding_abandon(r);
-    r->trial_draws = TRIAL_DRAWS;
-    preparation result = recoding_prepare(r);
-    return is_conclusive(result) || request->needs_exact ? result
-                                                         : prepare_search(parent, of, request);
+    r->trial_draws = trial_draws;
+    return recoding_prepare(r);
+}
+
+/* Unless a plug-in propagates, the solver finds a rare row by luck too, and its rows then repeat.
+ * But it does show that there is none, which spares the long trial. */
+static preparation prepare_for_rare_rows(pool *p, const part *of, const sample_request *request,
+                                         const term_map *plugged, bool propagates)
+{
+    preparation searched = prepare_search(p, of, request);
+    if (propagates || searched.answer == ANSWER_UNSAT)
+        return searched;
+    preparation drawn = prepare_rejection(p, of, request, plugged, LONG_TRIAL);
+    return is_conclusive(drawn) ? drawn : searched;
+}
+
+preparation prepare_vetted(pool *p, const part *of, const sample_request *request)
+{
+    if (!p->env->plugins)
+        return UNSUITED;
+    pool *scratch = pool_new(p);
+    bool propagates = false;
+    term_map plugged = find_plugged(scratch, of, &propagates);
+    preparation result = UNSUITED;
+    if (plugged.cells.count > 0) {
+        result = prepare_rejection(p, of, request, &plugged, SHORT_TRIAL);
+        if (!is_conclusive(result) && !request->needs_exact)
+            result = prepare_for_rare_rows(p, of, request, &plugged, propagates);
+    }
+    pool_free(scratch);
+    return result;
 }

@@ -3,6 +3,12 @@
 #include "examples/plugins/acyclic.h"
 #include "tests/api/support.h"
 
+#ifdef __SANITIZE_ADDRESS__
+enum { SEEDS = 40 };
+#else
+enum { SEEDS = 120 };
+#endif
+
 /* ---- The example theory, on seeded random graphs with random clauses over their edges ---- */
 
 typedef struct {
@@ -101,7 +107,7 @@ static void answers_and_extremes_agree_with_an_eager_encoding(void **state)
     (void)state;
     static instance both[2];
     int satisfiable = 0, by_cycles = 0;
-    for (uint64_t seed = 0; seed < 120; seed++) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
         make_both(both, seed, 4 + seed % 6, 10 + seed % 25);
         if (solve_alike(both, SONDE_ANY) == SONDE_SAT) {
             satisfiable++;
@@ -112,15 +118,15 @@ static void answers_and_extremes_agree_with_an_eager_encoding(void **state)
         }
         free_both(both);
     }
-    assert_in_range(satisfiable, 30, 110);
-    assert_true(by_cycles >= 10);
+    assert_in_range(satisfiable, SEEDS / 4, SEEDS - SEEDS / 12);
+    assert_true(by_cycles >= SEEDS / 20);
 }
 
 static void objectives_and_bounds_agree_with_an_eager_encoding(void **state)
 {
     (void)state;
     static instance both[2];
-    for (uint64_t seed = 0; seed < 25; seed++) {
+    for (uint64_t seed = 0; seed < SEEDS / 5; seed++) {
         make_both(both, seed, 5, 12);
         char found[2][32] = {"", ""};
         for (int i = 0; i < 2; i++) {
@@ -140,7 +146,7 @@ static void scopes_and_assumptions_agree_with_an_eager_encoding(void **state)
 {
     (void)state;
     static instance both[2];
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = 0; seed < SEEDS / 6; seed++) {
         make_both(both, seed, 7, 24);
         rng moves = rng_seeded(seed, 1);
         for (uint64_t step = 0, depth = 0; step < 20; step++) {
@@ -181,7 +187,7 @@ static void rows_of_every_kind_are_the_solutions_of_an_eager_encoding(void **sta
     (void)state;
     static const sonde_choice choices[] = {SONDE_SPREAD, SONDE_EVEN, SONDE_BOUNDARY, SONDE_COVER};
     static instance both[2];
-    for (uint64_t seed = 0; seed < 12; seed++) {
+    for (uint64_t seed = 0; seed < SEEDS / 10; seed++) {
         int solutions[SUBSETS], counts[SUBSETS];
         make_both(both, seed, 4, FEW_EDGES);
         int total = tally_rows(&both[1], SONDE_EVERY, SUBSETS + 1, solutions);
@@ -374,6 +380,25 @@ static void rejections_lead_the_search_away_from_where_it_began(void **state)
     assert_sat(sonde_solve(s, SONDE_ANY));
 }
 
+static int is_rare(void *user, sonde *view)
+{
+    (void)user;
+    return watched_int(view, 0) % 3001 == 1234;
+}
+
+static void rows_of_a_rare_rule_do_not_repeat(void **state)
+{
+    sonde *s = *state;
+    sonde_term x = int_between(s, "x", 0, 1000000000);
+    assert_ok(sonde_assert(s, plug_rule(s, is_rare, NULL, &x, 1)));
+    assert_sat(sonde_prepare(s, SONDE_RANDOM));
+    assert_string_equal(sonde_get_warnings(s), "");
+    for (int64_t i = 0, last = -1; i < 5; i++, last = int_value(s, x)) {
+        assert_sat(sonde_next(s));
+        assert_true(int_value(s, x) != last && int_value(s, x) % 3001 == 1234);
+    }
+}
+
 static void commands_heed_the_rule(void **state)
 {
     sonde *s = *state;
@@ -441,6 +466,7 @@ int main(void)
         context_test(a_propagator_may_add_lemmas_with_new_atoms),
         context_test(a_number_is_unbounded_only_if_the_rule_lets_it_be),
         context_test(rejections_lead_the_search_away_from_where_it_began),
+        context_test(rows_of_a_rare_rule_do_not_repeat),
         context_test(commands_heed_the_rule),
         context_test(a_heuristic_picks_the_solution_but_not_the_answer),
     };

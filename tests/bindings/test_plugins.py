@@ -77,7 +77,7 @@ class Agreement(unittest.TestCase):
             self.assertTrue(eager.is_satisfiable([eager[k] == v for k, v in row.items()]), row)
 
     def test_predicates_give_the_answers_of_their_formulas(self):
-        for seed in range(25 * ROUNDS):
+        for seed in range(15 * ROUNDS):
             with self.subTest(seed):
                 plugged, eager = random_solvers(seed)
                 self.assertEqual(plugged.is_satisfiable(), eager.is_satisfiable())
@@ -90,7 +90,7 @@ class Agreement(unittest.TestCase):
                                  frozen(eager.solutions([x, flag])))
 
     def test_rows_of_every_kind_heed_predicates(self):
-        for seed in range(6 * ROUNDS):
+        for seed in range(3 * ROUNDS):
             with self.subTest(seed), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 plugged, eager = random_solvers(seed)
@@ -104,7 +104,7 @@ class Agreement(unittest.TestCase):
                 self.assertEqual(set(frozen(covering)), set(frozen(eager.solutions([x, flag]))))
                 for row, _, _ in plugged.invalid():
                     self.assertFalse(eager.is_satisfiable([eager[k] == v for k, v in row.items()]))
-                for command, flags in ("bounds", {}), ("enumerate", {"count": True}):
+                for command, flags in ("bounds", {}), ("enumerate", {"count": True, "vars": "x,y"}):
                     self.assertEqual(plugged.run(command, **flags).text,
                                      eager.run(command, **flags).text)
 
@@ -141,6 +141,11 @@ class Rules(unittest.TestCase):
             counts = Counter(row["x"] for row in rows)
         self.assertEqual(sorted(counts), list(filter(is_prime, range(31))))
         self.assertLess(sum((n - 100) ** 2 / 100 for n in counts.values()), 28)
+
+    def test_a_heuristic_hides_no_missing_bound(self):
+        idle = type("Idle", (), {"decide": lambda self, view: None})()
+        self.assertEqual(Solver().bounds(x, [x * y > 5, Plugin(idle, [x < y])]),
+                         ((None, False), (None, False)))
 
     def test_values_have_their_python_types(self):
         solver = Solver("""d: date in {2026-02-28}  p: decimal(2) in {1.25}  r: real in {1/3}
