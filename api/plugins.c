@@ -278,10 +278,11 @@ static void check_plugin(sonde *s, const sonde_plugin *p)
         api_fail(s, "a plug-in that has `assign` needs `backtrack` too");
 }
 
-sonde_term sonde_plug(sonde *s, const sonde_plugin *given, const sonde_term *watched, size_t count)
+sonde_term sonde_plug(sonde *s, const sonde_plugin *functions, const sonde_term *watched,
+                      size_t count)
 {
     RETURN_ON_FAILURE(s, SONDE_NO_TERM);
-    check_plugin(s, given);
+    check_plugin(s, functions);
     if (count > 0)
         api_require(s, watched, "an array of terms");
     s->operands.count = 0;
@@ -291,9 +292,9 @@ sonde_term sonde_plug(sonde *s, const sonde_plugin *given, const sonde_term *wat
             api_reject_sort(s, t, "Bool, Int, Real, String or BitVec");
         vec_push(s->pool, &s->operands, t);
     }
-    term_node head = {TERM_PLUGIN, SORT_BOOL, s->operands.count, .data = add_plugin(s, *given)};
+    term_node head = {TERM_PLUGIN, SORT_BOOL, s->operands.count, .data = add_plugin(s, *functions)};
     term formula = term_build(s->terms, &head, s->operands.items);
-    if (s->has_partial_terms && given->accepts)
+    if (s->has_partial_terms && functions->accepts)
         formula = api_require_operands(s, formula, s->operands.items, s->operands.count);
     return api_handle(s, formula);
 }

@@ -335,7 +335,7 @@ typedef struct {
 /* The formula that the plug-in accepts these terms: assert it, assume it, or use it in another.
  * They are formulas, numbers, strings or bit-vectors, and are known by their index from then on.
  * The struct is copied. `user` must last as long as the formula, and `sonde_copy` shares it. */
-sonde_term sonde_plug(sonde *s, const sonde_plugin *plugin, const sonde_term *watched,
+sonde_term sonde_plug(sonde *s, const sonde_plugin *functions, const sonde_term *watched,
                       size_t count);
 
 /* A watched term as a term of the view. A rejection rules out the values of just those that
