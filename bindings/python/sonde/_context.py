@@ -73,7 +73,6 @@ _WATCHER = c.Watcher(next)
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_WATCHER))
 
 
-@c.Writer
 def _write_log(watch: _Watch, name: bytes, piece: int, length: int) -> int:
     """Start the file of a trace or a proof, or add to it."""
     try:
@@ -86,6 +85,9 @@ def _write_log(watch: _Watch, name: bytes, piece: int, length: int) -> int:
         watch.heard -= 1  # which stops the search
         return errno.EINTR
     return 0
+
+
+_WRITER = c.Writer(_write_log)
 
 
 def _option_text(name: str, value: Any) -> str:
@@ -416,7 +418,7 @@ class Context:
 
     def start_command(self, texts: Sequence[bytes | None], flags: Sequence[bytes]) -> None:
         self.status(slow.run, *texts, (c_char_p * (len(flags) + 1))(*flags))
-        self.status(quick.set_writer, _write_log, self._watch)
+        self.status(quick.set_writer, _WRITER, self._watch)
 
     def next_line(self) -> tuple[int, str]:
         line, length = ctypes.c_void_p(), c_size_t()

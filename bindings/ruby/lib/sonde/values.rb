@@ -67,7 +67,6 @@ module Sonde
       case value
       when String, Symbol then text(value)
       when Variable then value.name
-      when ->(given) { given.respond_to?(:to_path) } then text(value.to_path)
       when Array then value.map { option_text(_1) }.join(",")
       when Float then number_text(BigDecimal(value.to_s))
       when Range
@@ -86,6 +85,7 @@ module Sonde
 
     def flag_text(name, value)
       dashed = text(name).tr("_", "-")
+      value = value.to_path if value.respond_to?(:to_path)
       value == true ? dashed : "#{dashed}=#{option_text(value)}"
     end
 
