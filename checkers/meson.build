@@ -2,3 +2,4 @@
 # code with what they check. Each layer hands them its clauses and lemmas in their own plain form.
 library_sources += files(
 )
+subdir('formulas')

@@ -2,6 +2,8 @@
 #include "smt/engine.h"
 #include "terms/sorts.h"
 
+#include <assert.h>
+
 static const extension *const extension_table[EXTENSION_COUNT] = {
     [EXTENSION_DATATYPES] = &datatype_extension, [EXTENSION_RECURSION] = &recursion_extension,
     [EXTENSION_ARRAYS] = &array_extension,       [EXTENSION_STRINGS] = &string_extension,
@@ -36,7 +38,11 @@ static engine *engine_of(theory_host *host)
 
 static bool host_add_lemma(theory_host *host, term formula)
 {
-    return request_lemma(engine_of(host), formula);
+    bool is_new = request_lemma(engine_of(host), formula);
+    assert(!is_new ||
+           extension_lemma_holds(((hosted_extension *)host)->methods,
+                                 ((hosted_extension *)host)->self, host->terms, formula));
+    return is_new;
 }
 
 static bool host_split(theory_host *host, term formula)

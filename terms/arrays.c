@@ -2,6 +2,7 @@
 #include "terms/arrays.h"
 
 #include "terms/build.h"
+#include "terms/datatypes.h"
 #include "terms/print.h"
 
 /* How many stores a read looks through as it is built. More would resolve more reads at once, but
@@ -134,14 +135,59 @@ value array_eval(model *m, term t, const value *args)
                                               : value_table(a, 1, args[0], NULL, 0);
 }
 
+static uint32_t count_tables(uint32_t indices, uint32_t elements)
+{
+    uint32_t size = 1;
+    for (uint32_t i = 0; i < indices && elements > 1 && size != MANY_VALUES; i++)
+        size = at_most_many((uint64_t)size * elements);
+    return size;
+}
+
 static uint32_t count_arrays(const term_store *ts, sort s)
 {
     uint32_t elements = sort_size(ts, sort_result(ts, s));
-    uint32_t indices = elements == 1 ? 0 : sort_size(ts, index_sort(ts, s));
-    uint32_t size = 1;
-    for (uint32_t i = 0; i < indices && size != MANY_VALUES; i++)
-        size = at_most_many((uint64_t)size * elements);
-    return size;
+    return elements == 1 ? 1 : count_tables(sort_size(ts, index_sort(ts, s)), elements);
+}
+
+static uint32_t size_from_parts(const term_store *ts, sort s, const uint32_t *sizes)
+{
+    if (kind_of_sort(ts, s) == SORT_KIND_ARRAY)
+        return count_tables(sizes[index_sort(ts, s)], sizes[sort_result(ts, s)]);
+    if (kind_of_sort(ts, s) != SORT_KIND_DATATYPE)
+        return kind_of_sort(ts, s) == SORT_KIND_DECLARED ? 1 : sort_size(ts, s);
+    const datatype *d = datatype_of(ts, s);
+    uint64_t total = 0;
+    for (uint32_t i = 0; d && i < d->constructor_count; i++) {
+        const constructor *c = &d->constructors[i];
+        uint32_t size = 1;
+        for (uint32_t f = c->first_field; constructor_has_field(c, f); f++)
+            size = at_most_many((uint64_t)size * sizes[d->fields[f].sort]);
+        total += size;
+    }
+    return at_most_many(total);
+}
+
+/* Sizes start at MANY_VALUES, where those of recursive datatypes stay. */
+uint32_t array_fewest_indices(pool *p, const term_store *ts, sort array)
+{
+    sort index = index_sort(ts, array), end = FIRST_USER_SORT + ts->sorts.count;
+    if (index < FIRST_USER_SORT || sort_size(ts, index) != MANY_VALUES)
+        return sort_size(ts, index);
+    uint32_t *sizes = pool_array(p, uint32_t, end);
+    for (sort s = 0; s < end; s++)
+        sizes[s] = MANY_VALUES;
+    for (bool has_shrunk = true; has_shrunk;) {
+        has_shrunk = false;
+        env_charge(p->env, end);
+        for (sort s = 0; s < end; s++) {
+            uint32_t size = size_from_parts(ts, s, sizes);
+            has_shrunk |= size < sizes[s];
+            sizes[s] = size;
+        }
+    }
+    uint32_t fewest = sizes[index];
+    pool_release(p, sizes, end * sizeof *sizes);
+    return fewest;
 }
 
 static value ranked_array(arena *a, term_store *ts, sort s, uint32_t rank)

@@ -7,6 +7,9 @@
 
 sort sort_array(term_store *ts, sort index, sort element);
 
+/* The size of the index sort, as `sort_size` counts, if each declared sort has just one element. */
+uint32_t array_fewest_indices(pool *p, const term_store *ts, sort array);
+
 term term_select(term_store *ts, term array, term index);
 term term_store_into(term_store *ts, term array, term index, term element);
 term term_const_array(term_store *ts, sort array, term element);

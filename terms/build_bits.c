@@ -2,6 +2,7 @@
  * normal form, so a word that is taken apart and put together again is the same term.
  */
 #include "base/num_bits.h"
+#include "checkers/formulas/formulas.h"
 #include "terms/bitvectors.h"
 #include "terms/build.h"
 
@@ -19,6 +20,14 @@ static arena *fresh_numbers(term_store *ts)
 static term make_op(term_store *ts, bits_op op, sort s, const term *args, uint32_t count)
 {
     return term_intern(ts, TERM_BITS_OP, s, op, args, count);
+}
+
+/* A term that stands for the operator on these operands. */
+static term in_place_of(const term_store *ts, bits_op op, const term *args, uint32_t count, term t)
+{
+    (void)ts, (void)op, (void)args, (void)count;
+    assert(builder_keeps_value(ts, TERM_BITS_OP, op, args, count, t));
+    return t;
 }
 
 /* Leaves `folding` as it is, since `n` may be in it. */
@@ -105,19 +114,21 @@ term term_bits_op(term_store *ts, bits_op op, term a, term b)
         simpler = with_itself(ts, op, a);
     else if (bits_are_zeros(ts, a) && op >= BITS_SHL && op <= BITS_ULE)
         simpler = op == BITS_ULE ? TRUE_TERM : a;
-    return simpler ? simpler : make_op(ts, op, is_order ? SORT_BOOL : sort_of(ts, a), args, 2);
+    if (simpler != NO_TERM)
+        return in_place_of(ts, op, (term[]){a, b}, 2, simpler);
+    return make_op(ts, op, is_order ? SORT_BOOL : sort_of(ts, a), args, 2);
 }
 
 static term involution(term_store *ts, bits_op op, term a)
 {
     if (term_is_bits_op(ts, a, op))
-        return term_arg(ts, a, 0);
+        return in_place_of(ts, op, &a, 1, term_arg(ts, a, 0));
     if (!bits_are_known(ts, a))
         return make_op(ts, op, sort_of(ts, a), &a, 1);
     arena *numbers = fresh_numbers(ts);
     num n = term_number_value(ts, a);
-    return constant_of(ts, sort_of(ts, a),
-                       op == BITS_NOT ? num_bit_not(numbers, n) : num_neg(numbers, n));
+    n = op == BITS_NOT ? num_bit_not(numbers, n) : num_neg(numbers, n);
+    return in_place_of(ts, op, &a, 1, constant_of(ts, sort_of(ts, a), n));
 }
 
 term term_bits_not(term_store *ts, term a)
@@ -195,7 +206,7 @@ term term_bits_concat(term_store *ts, const term *parts, uint32_t count)
         for (uint32_t i = 0; i < term_arity(ts, *part); i++)
             append_part(ts, term_arg(ts, *part, i));
     }
-    return join_parts(ts, width);
+    return in_place_of(ts, BITS_CONCAT, parts, count, join_parts(ts, width));
 }
 
 term term_bits_join(term_store *ts, term high, term low)
@@ -241,9 +252,8 @@ static term slice_across_parts(term_store *ts, term concat, uint32_t low, uint32
     return join_parts(ts, width);
 }
 
-term term_extract(term_store *ts, term a, uint32_t low, uint32_t width)
+static term normal_slice(term_store *ts, term a, uint32_t low, uint32_t width)
 {
-    assert(width > 0 && low + width <= term_width(ts, a));
     while (width < term_width(ts, a) && narrow_to_operand(ts, &a, &low, width))
         env_charge(ts->env, 1);
     if (width < term_width(ts, a) && term_is_bits_op(ts, a, BITS_CONCAT))
@@ -251,6 +261,14 @@ term term_extract(term_store *ts, term a, uint32_t low, uint32_t width)
     if (low == 0 && term_is_bits_op(ts, a, BITS_SIGN_EXTEND))
         return term_sign_extend(ts, term_arg(ts, a, 0), width);
     return plain_slice(ts, a, low, width);
+}
+
+term term_extract(term_store *ts, term a, uint32_t low, uint32_t width)
+{
+    assert(width > 0 && low + width <= term_width(ts, a));
+    term slice = normal_slice(ts, a, low, width);
+    assert(slice == a || builder_keeps_value(ts, TERM_EXTRACT, low, &a, 1, slice));
+    return slice;
 }
 
 term term_bit_is_set(term_store *ts, term a, uint32_t index)
@@ -265,11 +283,9 @@ term term_zero_extend(term_store *ts, term a, uint32_t width)
     return added == 0 ? a : term_bits_join(ts, term_bits(ts, added, NUM_ZERO), a);
 }
 
-term term_sign_extend(term_store *ts, term a, uint32_t width)
+static term normal_extension(term_store *ts, term a, uint32_t width)
 {
     uint32_t own = term_width(ts, a);
-    if (width == own)
-        return a;
     sort s = sort_bits(ts, width);
     if (bits_are_known(ts, a))
         return constant_of(ts, s,
@@ -279,6 +295,13 @@ term term_sign_extend(term_store *ts, term a, uint32_t width)
     if (term_is_bits_op(ts, a, BITS_SIGN_EXTEND))
         a = term_arg(ts, a, 0);
     return make_op(ts, BITS_SIGN_EXTEND, s, &a, 1);
+}
+
+term term_sign_extend(term_store *ts, term a, uint32_t width)
+{
+    if (width == term_width(ts, a))
+        return a;
+    return in_place_of(ts, BITS_SIGN_EXTEND, &a, 1, normal_extension(ts, a, width));
 }
 
 /* ---- Integers ---- */
@@ -291,8 +314,9 @@ term term_bits_from_int(term_store *ts, term n, uint32_t width)
     if (!term_is_bits_op(ts, n, BITS_TO_INT))
         return make_op(ts, BITS_FROM_INT, sort_bits(ts, width), &n, 1);
     term bits = term_arg(ts, n, 0);
-    return width < term_width(ts, bits) ? term_extract(ts, bits, 0, width)
-                                        : term_zero_extend(ts, bits, width);
+    term resized = width < term_width(ts, bits) ? term_extract(ts, bits, 0, width)
+                                                : term_zero_extend(ts, bits, width);
+    return in_place_of(ts, BITS_FROM_INT, &n, 1, resized);
 }
 
 term term_bits_to_int(term_store *ts, term a)

@@ -87,4 +87,8 @@ extern const extension recursion_extension; /* applications of functions that ha
  * variables; neither they nor their operands are nodes, but `value_of` reads them. */
 extern const extension product_extension;
 
+/* For `assert`: false if a checker shows that the lemma is wrong. */
+bool extension_lemma_holds(const extension *source, const void *self, const term_store *ts,
+                           term lemma);
+
 #endif

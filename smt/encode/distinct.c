@@ -1,6 +1,9 @@
 /* A `distinct` of integers, which arithmetic takes as one constraint. */
+#include "checkers/formulas/formulas.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 enum {
     MOST_PAIRED = 3,       /* operands, whose pairs cost less than counting does */
@@ -228,7 +231,9 @@ static void ask_for_collision(engine *e, term distinct)
         uint32_t at = attempt % 2 ? pairs - 1 - attempt / 2 : attempt / 2;
         vec_push(e->pool, &e->pending_splits, term_eq(ts, args[at], args[at + 1]));
     } else {
-        request_lemma(e, term_implies(ts, all_pairs_differ(e, distinct), distinct));
+        term lemma = term_implies(ts, all_pairs_differ(e, distinct), distinct);
+        assert(lemma_is_valid(ts, lemma));
+        request_lemma(e, lemma);
     }
 }
 

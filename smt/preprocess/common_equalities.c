@@ -1,7 +1,10 @@
 #include "smt/preprocess/common_equalities.h"
 
 #include "analysis/conjuncts.h"
+#include "checkers/formulas/formulas.h"
 #include "terms/walk.h"
+
+#include <assert.h>
 
 /* The analysis is quadratic in this, and pays on small branches. */
 enum { MAX_BRANCH_SIZE = 32 };
@@ -83,9 +86,12 @@ static void analyse_disjunction(branch_equalities *a, term disjunction, term_vec
         partition_branch(a, a->branches.items[i], &a->current);
         intersect_classes(a);
     }
-    vec_each (m, &a->common)
-        if (m->term != m->class)
-            vec_push(a->pool, facts, term_eq(a->terms, m->term, m->class));
+    vec_each (m, &a->common) {
+        if (m->term == m->class)
+            continue;
+        vec_push(a->pool, facts, term_eq(a->terms, m->term, m->class));
+        assert(fact_is_implied(a->terms, disjunction, vec_last(facts)));
+    }
 }
 
 void add_common_equalities(pool *p, term_store *ts, term_vec *facts)

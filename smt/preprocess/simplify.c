@@ -1,9 +1,12 @@
 #include "smt/preprocess/simplify.h"
 
+#include "checkers/formulas/formulas.h"
 #include "smt/flat/plan.h"
 #include "smt/preprocess/ite_rules.h"
 #include "terms/build.h"
 #include "terms/strings.h"
+
+#include <assert.h>
 
 /* ---- Rewriting ---- */
 
@@ -21,6 +24,13 @@ static void finish(simplifier *s, term t, term result)
 {
     if (!is_done(s, t))
         scoped_set(s->pool, &s->results, t, result);
+}
+
+static term rewritten(const simplifier *s, term before, term after)
+{
+    (void)s, (void)before;
+    assert(rewrite_keeps_value(s->terms, before, after));
+    return after;
 }
 
 static bool is_long_sum(simplifier *s, term t)
@@ -46,7 +56,7 @@ static term keep_shallow(simplifier *s, term t)
         depth = below > depth ? below : depth;
     }
     if (depth == DEEP_SUM && !is_long_sum(s, t))
-        return term_coerce(ts, linear_to_term(&s->sum, ts), sort_of(ts, t));
+        return rewritten(s, t, term_coerce(ts, linear_to_term(&s->sum, ts), sort_of(ts, t)));
     if (depth > 0)
         term_map_set(s->pool, &s->depths, t, depth);
     return t;
@@ -79,7 +89,8 @@ static term join_words(simplifier *s, term t)
         const term *sides = term_args(ts, term_arg(ts, t, i));
         s->args.items[i] = term_regex_op(ts, REGEX_OF_STRING, &sides[sides[0] == subject], 1);
     }
-    return term_in_regex(ts, subject, term_regex_op(ts, REGEX_UNION, s->args.items, count));
+    term words = term_regex_op(ts, REGEX_UNION, s->args.items, count);
+    return rewritten(s, t, term_in_regex(ts, subject, words));
 }
 
 static term rewrite_if_bits(simplifier *s, term t)
@@ -151,11 +162,11 @@ static term visit_application(simplifier *s, walk_frame *frame)
         s->bit_use = use > s->bit_use ? use : s->bit_use;
     }
     if (!s->bridge && s->pool->env->options.rewrite_ite)
-        result = rewrite_numeric_ite(s->terms, &s->sum, &s->spread, result);
+        result = rewritten(s, result, rewrite_numeric_ite(s->terms, &s->sum, &s->spread, result));
+    if (s->bridge || s->pool->env->options.lift_ite)
+        result = rewritten(s, result, decide_by_ranges(&s->ranges, result));
     if (s->bridge)
-        result = bridge_term(s->bridge, decide_by_ranges(&s->ranges, result));
-    else if (s->pool->env->options.lift_ite)
-        result = decide_by_ranges(&s->ranges, result);
+        result = rewritten(s, result, bridge_term(s->bridge, result));
     finish(s, t, result);
     return NO_TERM;
 }
@@ -244,7 +255,7 @@ void simplify_assertions(simplifier *s, const term *assertions, uint32_t count, 
     for (uint32_t i = 0; i < count; i++)
         split_conjuncts(s, assertions[i], &facts);
     for (uint32_t i = 0; i < facts.count; i++) {
-        term plainer = expose_fact(s->terms, facts.items[i]);
+        term plainer = rewritten(s, facts.items[i], expose_fact(s->terms, facts.items[i]));
         if (plainer != facts.items[i]) {
             facts.items[i] = TRUE_TERM;
             split_conjuncts(s, plainer, &facts);

@@ -3,4 +3,7 @@ unit_tests += {
   'regex': files('regex.c'),
   'theories': files('solving.c'),
 }
+if get_option('b_ndebug') == 'false'
+  unit_tests += {'checked-formulas': files('checked_formulas.c')}
+endif
 cli_tests += files('../differential/test_differential.py')

@@ -289,6 +289,11 @@ static void stores_can_cover_only_a_finite_index_sort(void **state)
                        "           ((as const (Array Bool Int)) 1)))");
     unsatisfiable(state, NUMBERS "(assert (= (store (store ((as const (Array Int Int)) 0) i 1) j 1)"
                                  "           ((as const (Array Int Int)) 1)))");
+#define ONE_STORE_COVERS(fields)                                                                   \
+    "(declare-sort U 0)(declare-datatype Box ((box " fields ")))(declare-const k Box)"             \
+    "(assert (= (store ((as const (Array Box Int)) 0) k 1) ((as const (Array Box Int)) 1)))"
+    expect(state, ONE_STORE_COVERS("(content U)"), "", "unknown");
+    unsatisfiable(state, ONE_STORE_COVERS("(content U) (is_open Bool)"));
 }
 
 static void finite_sorts_run_out_of_values(void **state)

@@ -117,16 +117,16 @@ static void join_constants(array_graph *g, const array_reading *x, const array_r
 {
     term_store *ts = g->terms;
     sort index = sort_describe(ts, sort_of(ts, x->array))->parts[0];
-    if (stores > 0 && kind_of_sort(ts, index) == SORT_KIND_DECLARED) {
-        g->lemma.clause.count = 0;
-        g->host->give_up(g->host, "the answer may depend on the size of a declared sort");
-        return;
-    }
-    if (stores < sort_size(ts, index)) {
+    uint32_t fewest = array_fewest_indices(g->pool, ts, sort_of(ts, x->array));
+    if (stores < fewest) {
         conclude_lemma(&g->lemma, term_eq(ts, x->element, y->element));
         return;
     }
     g->lemma.clause.count = 0;
+    if (fewest < sort_size(ts, index)) {
+        g->host->give_up(g->host, "the answer may depend on the size of a declared sort");
+        return;
+    }
     for (uint32_t i = 0; i < sort_size(ts, index); i++) {
         term each = value_to_term(ts, index, sort_value(g->host->values, ts, index, i));
         conclude_lemma(&g->lemma, term_eq(ts, plain_read(ts, x->array, each), x->element));

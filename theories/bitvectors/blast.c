@@ -1,5 +1,7 @@
 #include "theories/bitvectors/blast.h"
 
+#include <assert.h>
+
 void blaster_init(blaster *b, pool *p, term_store *ts, uint64_t eager_cost)
 {
     *b = (blaster){.pool = p, .terms = ts, .eager_cost = eager_cost, .storage = arena_in(p)};
@@ -182,11 +184,15 @@ static blasted_term blast_one(blaster *b, term t)
     }
     if (kind_of(ts, t) != TERM_EXTRACT)
         fold_fixed_operands(b, t);
-    if (sort_of(ts, t) != SORT_BOOL)
-        return blast_word(b, t);
-    net *out = bus_new(d);
-    *out = blast_formula(b, t);
-    return (blasted_term){out, ANY_EXTENT};
+    blasted_term result = {NULL, ANY_EXTENT};
+    if (sort_of(ts, t) == SORT_BOOL) {
+        result.bus = bus_new(d);
+        *result.bus = blast_formula(b, t);
+    } else {
+        result = blast_word(b, t);
+    }
+    assert(circuit_is_right(b, t, result, b->postponed.count > 0 && vec_last(&b->postponed) == t));
+    return result;
 }
 
 /* ---- The walk ---- */
@@ -245,7 +251,9 @@ net blaster_complete(blaster *b, term postponed)
     }
     scoped_set(b->pool, &b->completed, postponed, 0);
     b->pool->env->counters.bits_completed++;
-    return bus_equal(d, bus_of(b, postponed), bus_apply(d, op, left, right));
+    net *exact = bus_apply(d, op, left, right);
+    assert(circuit_is_right(b, postponed, (blasted_term){exact, ANY_EXTENT}, false));
+    return bus_equal(d, bus_of(b, postponed), exact);
 }
 
 /* ---- Scopes ---- */
@@ -269,6 +277,9 @@ void blaster_pop(blaster *b)
         *fold.at = fold.original;
     }
     net_graph_truncate(&b->nets, scope.gates);
+#ifndef NDEBUG
+    forget_dead_gates(b);
+#endif
     map_clear(&b->guesses);
     if (b->encoder && b->encoder->leanings.count > scope.gates)
         b->encoder->leanings.count = scope.gates;

@@ -45,6 +45,7 @@ typedef struct {
     scoped_map completed; /* the set of those that have their circuit by now */
     vec(blaster_scope) scopes;
     vec(walk_frame) stack;
+    struct gate_runs *runs; /* null but in builds with assertions; see audit.c */
 } blaster;
 
 /* It must not move afterwards. With UINT64_MAX for `eager_cost`, nothing is postponed. */
@@ -64,6 +65,14 @@ net blaster_complete(blaster *b, term postponed);
 
 void blaster_push(blaster *b);
 void blaster_pop(blaster *b);
+
+/* ---- audit.c, in builds with assertions ---- */
+
+/* Whether the bus has the term's value, and the extent holds it, in some runs of the gates. Of a
+ * stand-in, only the extent and the constant bits must be right. */
+bool circuit_is_right(blaster *b, term t, blasted_term result, bool is_stand_in);
+
+void forget_dead_gates(blaster *b);
 
 /* ---- refine.c ---- */
 

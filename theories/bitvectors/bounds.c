@@ -6,8 +6,11 @@
 #include "analysis/intervals.h"
 #include "base/num_bits.h"
 #include "base/sort.h"
+#include "checkers/formulas/formulas.h"
 #include "terms/build.h"
 #include "theories/bitvectors/rewrite.h"
+
+#include <assert.h>
 
 /* From `low` upwards to `high`, through zero if that is the lesser. */
 typedef struct {
@@ -90,6 +93,7 @@ enum { MAX_RUNS = 16 };
 typedef struct {
     term word;
     interval_set values;
+    term_vec sources; /* the facts that say so; only in builds with assertions */
 } bounded_word;
 
 static interval_set closed_interval(arena *a, num low, num high)
@@ -145,6 +149,17 @@ static void state_values(bits_rewriter *r, bounded_word known, term_vec *facts)
     }
 }
 
+static void replace_bounds(bits_rewriter *r, bounded_word *known, term_vec *facts)
+{
+    uint32_t first = facts->count;
+    state_values(r, *known, facts);
+    assert(facts_are_equivalent(r->terms, known->sources.items, known->sources.count,
+                                facts->items + first, facts->count - first));
+    (void)first;
+    if (CHECKS_ARE_ON)
+        vec_free(pool_annex(r->pool), &known->sources);
+}
+
 static int by_word(const void *a, const void *b, void *context)
 {
     (void)context;
@@ -160,25 +175,30 @@ void merge_bit_bounds(bits_rewriter *r, term_vec *facts)
     term_vec others = {0};
     arena_clear(&r->numbers);
     vec_each (fact, facts) {
-        bounded_word read;
+        bounded_word read = {0};
         env_charge(r->pool->env, 4);
         bool is_bound = read_values(r, *fact, true, &read) && term_width(ts, read.word) > 1 &&
                         (num_can_be_big() || term_width(ts, read.word) <= 62);
         uint32_t at = is_bound ? map_get(&index_of, read.word) : MAP_NONE;
         if (!is_bound || (at != MAP_NONE && words.items[at].values.count > MAX_RUNS)) {
             vec_push(r->pool, &others, *fact);
-        } else if (at == MAP_NONE) {
-            map_put(r->pool, &index_of, read.word, words.count);
+            continue;
+        }
+        if (at == MAP_NONE) {
+            at = words.count;
+            map_put(r->pool, &index_of, read.word, at);
             vec_push(r->pool, &words, read);
         } else {
             words.items[at].values =
                 intervals_intersect(&r->numbers, words.items[at].values, read.values);
         }
+        if (CHECKS_ARE_ON)
+            vec_push(pool_annex(r->pool), &words.items[at].sources, *fact);
     }
     sort_items(r->pool, words.items, words.count, sizeof *words.items, by_word, NULL);
     facts->count = 0;
     vec_each (known, &words)
-        state_values(r, *known, facts);
+        replace_bounds(r, known, facts);
     vec_append(r->pool, facts, others.items, others.count);
     for (uint32_t i = 0; i < facts->count; i++) {
         if (facts->items[i] == FALSE_TERM) { /* so the rest need no circuits */

@@ -1,4 +1,5 @@
 library_sources += files(
+  'audit.c',
   'blast.c',
   'bounds.c',
   'clauses.c',

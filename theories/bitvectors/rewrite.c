@@ -1,7 +1,10 @@
 #include "theories/bitvectors/rewrite.h"
 
 #include "base/num_bits.h"
+#include "checkers/formulas/formulas.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 enum {
     MAX_DEPTH = 8,   /* of the recursion of one rewrite */
@@ -302,7 +305,7 @@ static term rewrite_word(bits_rewriter *r, term t)
     return kind_of(ts, t) == TERM_BITS_OP ? rewrite_operator(r, t) : t;
 }
 
-term rewrite_bits(bits_rewriter *r, term t)
+static term apply_rules(bits_rewriter *r, term t)
 {
     term_store *ts = r->terms;
     arena_clear(&r->numbers);
@@ -312,4 +315,11 @@ term rewrite_bits(bits_rewriter *r, term t)
         return rewrite_read(r, t);
     term formula = term_width(ts, t) == 1 ? as_connective(ts, t) : NO_TERM;
     return formula != NO_TERM ? as_bit(ts, formula) : rewrite_word(r, t);
+}
+
+term rewrite_bits(bits_rewriter *r, term t)
+{
+    term result = apply_rules(r, t);
+    assert(rewrite_keeps_value(r->terms, t, result));
+    return result;
 }
