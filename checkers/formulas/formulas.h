@@ -9,13 +9,6 @@
 
 #include "terms/strings/regex.h"
 
-/* For the few lines that only gather what a check needs. */
-#ifdef NDEBUG
-enum { CHECKS_ARE_ON = false };
-#else
-enum { CHECKS_ARE_ON = true };
-#endif
-
 /* ---- By proof ---- */
 
 /* That the lemma follows from the axioms of equality, arrays and datatypes. */

@@ -1,5 +1,7 @@
 #include "theories/bitvectors/blast.h"
 
+#include "theories/certify.h"
+
 #include <assert.h>
 
 void blaster_init(blaster *b, pool *p, term_store *ts, uint64_t eager_cost)
@@ -277,9 +279,7 @@ void blaster_pop(blaster *b)
         *fold.at = fold.original;
     }
     net_graph_truncate(&b->nets, scope.gates);
-#ifndef NDEBUG
-    forget_dead_gates(b);
-#endif
+    CERTIFY(forget_dead_gates(b));
     map_clear(&b->guesses);
     if (b->encoder && b->encoder->leanings.count > scope.gates)
         b->encoder->leanings.count = scope.gates;

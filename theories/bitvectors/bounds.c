@@ -9,6 +9,7 @@
 #include "checkers/formulas/formulas.h"
 #include "terms/build.h"
 #include "theories/bitvectors/rewrite.h"
+#include "theories/certify.h"
 
 #include <assert.h>
 
@@ -156,8 +157,7 @@ static void replace_bounds(bits_rewriter *r, bounded_word *known, term_vec *fact
     assert(facts_are_equivalent(r->terms, known->sources.items, known->sources.count,
                                 facts->items + first, facts->count - first));
     (void)first;
-    if (CHECKS_ARE_ON)
-        vec_free(pool_annex(r->pool), &known->sources);
+    CERTIFY(vec_free(pool_annex(r->pool), &known->sources));
 }
 
 static int by_word(const void *a, const void *b, void *context)
@@ -192,8 +192,7 @@ void merge_bit_bounds(bits_rewriter *r, term_vec *facts)
             words.items[at].values =
                 intervals_intersect(&r->numbers, words.items[at].values, read.values);
         }
-        if (CHECKS_ARE_ON)
-            vec_push(pool_annex(r->pool), &words.items[at].sources, *fact);
+        CERTIFY(vec_push(pool_annex(r->pool), &words.items[at].sources, *fact));
     }
     sort_items(r->pool, words.items, words.count, sizeof *words.items, by_word, NULL);
     facts->count = 0;
