@@ -3,6 +3,7 @@
 #include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+#include "theories/certify.h"
 
 static void assume_bound(engine *e, hosted_extension *p)
 {
@@ -107,6 +108,7 @@ static void state_hot_congruences(engine *e)
         for (uint32_t i = 0; i < term_arity(ts, a); i++)
             vec_push(e->pool, &clause, term_ne(ts, term_arg(ts, a, i), term_arg(ts, b, i)));
         vec_push(e->pool, &clause, term_eq(ts, a, b));
+        CERTIFY(egraph_certify_congruence(e->graph, pair, &clause));
         term congruence = term_any(ts, clause.items, clause.count);
         if (request_lemma(e, congruence))
             trace_lemma(e, "equality", congruence);
