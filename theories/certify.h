@@ -5,7 +5,7 @@
 
 /* Makes the call only with assertions on. */
 #ifdef NDEBUG
-#define CERTIFY(call) ((void)sizeof((call), 0))
+#define CERTIFY(call) ((void)0)
 #else
 #define CERTIFY(call) (call)
 #endif
