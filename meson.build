@@ -40,8 +40,6 @@ core_only_sources = []
 subdir('base')
 subdir('terms')
 subdir('checkers')
-subdir('checkers/arith')
-subdir('checkers/equality')
 subdir('analysis')
 subdir('sat')
 subdir('theories')

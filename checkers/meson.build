@@ -2,4 +2,6 @@
 # code with what they check. Each layer hands them its clauses and lemmas in their own plain form.
 library_sources += files(
 )
+subdir('arith')
+subdir('equality')
 subdir('formulas')
