@@ -4,6 +4,7 @@
  * shows: where a function is applied to equal values and gives different results. Only then is the
  * search asked to decide whether those operands are equal.
  */
+#include "theories/candidate.h"
 #include "base/sort.h"
 #include "smt/engine.h"
 #include "terms/build.h"
@@ -315,6 +316,68 @@ bool accept_candidate(engine *e)
             p->methods->check_values(p->self);
     if (e->graph && !e->gave_up && (e->arith || e->bits || has_extensions(e)))
         check_functions(e);
+    return !was_refused(e);
+}
+
+/* ---- Rays ----
+ *
+ * A candidate may be accepted only because two numbers happen to be equal: `f(x)` may be 1 since
+ * `x` is 0 and `f(0)` is 1. A ray from it keeps no such equality unless an atom states it. Numbers
+ * that differ do no harm, as the ray makes them equal at one point at most.
+ */
+
+/* For each number that has the value of an earlier one, their equation. */
+static term_vec equations_by_value(engine *e, pool *p, const term *numbers, uint32_t count)
+{
+    value_numbers seen = {.pool = p, .scratch = &e->values};
+    term_vec firsts = {0}, equations = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        term t = numbers[i];
+        uint32_t at = value_number_of(&seen, sort_of(e->terms, t), candidate_value(e, t));
+        if (at == firsts.count)
+            vec_push(p, &firsts, t);
+        else
+            vec_push(p, &equations, term_eq(e->terms, firsts.items[at], t));
+    }
+    env_charge(e->env, 8 * (uint64_t)count);
+    return equations;
+}
+
+/* For a `distinct` that is false. The lemma on all pairs is the last resort. */
+static void state_collision(engine *e, pool *p, term distinct)
+{
+    term_store *ts = e->terms;
+    term_vec equations =
+        equations_by_value(e, p, term_args(ts, distinct), term_arity(ts, distinct));
+    vec_each (equation, &equations)
+        if (assigned_truth(e, *equation) == TRUTH_TRUE)
+            return;
+    vec_each (equation, &equations)
+        if (request_split(e, *equation))
+            return;
+    request_lemma(e, term_implies(ts, all_pairs_differ(e, distinct), distinct));
+}
+
+static void state_shared_equalities(engine *e, pool *p)
+{
+    term_vec shared = {0};
+    for (enode n = 0; n < egraph_size(e->graph); n++)
+        if (egraph_shared_member(e->graph, n) == n)
+            vec_push(p, &shared, egraph_term(e->graph, n));
+    term_vec equations = equations_by_value(e, p, shared.items, shared.count);
+    vec_each (equation, &equations)
+        request_split(e, *equation);
+}
+
+bool accept_ray(engine *e)
+{
+    pool *scratch = pool_new(e->pool);
+    vec_each (distinct, &e->distincts)
+        if (assigned_truth(e, *distinct) == TRUTH_FALSE)
+            state_collision(e, scratch, *distinct);
+    if (e->graph)
+        state_shared_equalities(e, scratch);
+    pool_free(scratch);
     return !was_refused(e);
 }
 

@@ -209,6 +209,7 @@ void pop_extensions(engine *e);
 value candidate_value(engine *e, term t);
 void start_candidate(engine *e, bool may_move);
 bool accept_candidate(engine *e);
+bool accept_ray(engine *e); /* from an accepted candidate, along which the atoms keep their truth */
 void build_model(engine *e);
 
 /* search.c */

@@ -125,6 +125,7 @@ static bool may_minimize(const engine *e)
 static void choose_numbers(engine *e, engine_request *q)
 {
     bool minimizes = q->objective != NO_TERM && may_minimize(e);
+    q->minimum = (local_minimum){0};
     if (q->random && e->arith)
         arith_shuffle(e->arith, q->random);
     if (minimizes) {
@@ -196,6 +197,8 @@ static bool finish_candidate(engine *e, engine_request *q)
             return true;
         if (sat_level_of(e->core, var_of(wrong)) <= e->assumed.count)
             return false; /* no decision led to it, so it matters */
+    } else if (q->minimum.unbounded || q->minimum.strict) {
+        return false; /* that this point is a model would say nothing of the others */
     }
     if (!is_model_anyway(e, q))
         return false;
@@ -236,7 +239,7 @@ static answer search_for_candidates(engine *e, engine_request *q, number_splits 
                 return ANSWER_SAT;
         }
         uint64_t rounds = e->env->counters.arith_product_rounds;
-        if (!accept_candidate(e)) {
+        if (!accept_candidate(e) || (q->minimum.unbounded && !accept_ray(e))) {
             if (e->env->counters.arith_product_rounds > rounds && is_last_product_round(e, q))
                 e->gave_up = "nonlinear arithmetic: the lemmas did not converge";
             note_splits(e, splits);
