@@ -13,4 +13,3 @@ library_sources += files(
   'traced.c',
   'trail.c',
 )
-library_sources += files('../checkers/rup.c')

@@ -1,4 +1,5 @@
 /* Making the extensions, routing terms to them, and being their host. */
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/sorts.h"
 
@@ -8,6 +9,12 @@ static const extension *const extension_table[EXTENSION_COUNT] = {
     [EXTENSION_DATATYPES] = &datatype_extension, [EXTENSION_RECURSION] = &recursion_extension,
     [EXTENSION_ARRAYS] = &array_extension,       [EXTENSION_STRINGS] = &string_extension,
     [EXTENSION_PRODUCTS] = &product_extension,
+};
+
+static const char *const extension_names[EXTENSION_COUNT] = {
+    [EXTENSION_DATATYPES] = "datatypes", [EXTENSION_RECURSION] = "recursion",
+    [EXTENSION_ARRAYS] = "arrays",       [EXTENSION_STRINGS] = "strings",
+    [EXTENSION_PRODUCTS] = "products",
 };
 
 bool request_lemma(engine *e, term formula)
@@ -38,11 +45,12 @@ static engine *engine_of(theory_host *host)
 
 static bool host_add_lemma(theory_host *host, term formula)
 {
-    bool is_new = request_lemma(engine_of(host), formula);
-    assert(!is_new ||
-           extension_lemma_holds(((hosted_extension *)host)->methods,
-                                 ((hosted_extension *)host)->self, host->terms, formula));
-    return is_new;
+    const hosted_extension *p = (hosted_extension *)host;
+    if (!request_lemma(p->engine, formula))
+        return false;
+    assert(extension_lemma_holds(p->methods, p->self, host->terms, formula));
+    trace_lemma(p->engine, extension_names[p - p->engine->extensions], formula);
+    return true;
 }
 
 static bool host_split(theory_host *host, term formula)

@@ -8,6 +8,7 @@
  * the root, and an engine follows only one formula of a plug-in: verdicts.c sees to any other.
  */
 #include "analysis/conjuncts.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 #include "terms/plugin.h"
@@ -178,6 +179,7 @@ static void add_lemma_in_search(propagators *all, term lemma)
         e->pending_lemmas.count--;
         sat_add_lemma(e->core, all->id, all->clause.items, all->clause.count);
     } else {
+        trace_lemma(e, "plug-ins", lemma);
         sat_limit_work(e->core, (work_quota){.end = e->env->budget.work});
     }
 }

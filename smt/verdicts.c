@@ -1,6 +1,7 @@
 /* Asking the plug-ins about a model that the theories accept. If a verdict differs from the truth
  * that the search gave the plug-in's formula, a lemma says so for the values that it read.
  */
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 #include "terms/plugin.h"
@@ -70,6 +71,14 @@ static void count_rejection(engine *e, engine_request *q, const term_vec *read)
               q->rejections / REJECTIONS_PER_JUMP);
 }
 
+static bool teach_lemma(engine *e, term lemma)
+{
+    bool is_new = request_lemma(e, lemma);
+    if (is_new)
+        trace_lemma(e, "plug-ins", lemma);
+    return is_new;
+}
+
 /* The reply is used up first, since evaluating an operand may call another plug-in. */
 static void teach_verdict(engine *e, engine_request *q, term formula, const plugin_reply *reply)
 {
@@ -77,7 +86,7 @@ static void teach_verdict(engine *e, engine_request *q, term formula, const plug
     term verdict = term_signed(ts, formula, reply->accepts);
     bool is_ruled_out = false;
     vec_each (lemma, &reply->lemmas)
-        is_ruled_out |= request_lemma(e, term_implies(ts, formula, *lemma)) && reply->lemmas_reject;
+        is_ruled_out |= teach_lemma(e, term_implies(ts, formula, *lemma)) && reply->lemmas_reject;
     term_vec read = {0}, clause = {0};
     for (uint32_t i = 0; !is_ruled_out && i < reply->read.count; i++)
         if (!term_is_constant(ts, term_arg(ts, formula, reply->read.items[i])))
@@ -87,7 +96,7 @@ static void teach_verdict(engine *e, engine_request *q, term formula, const plug
         vec_push(e->pool, &clause, differs);
     }
     vec_push(e->pool, &clause, verdict);
-    if (!is_ruled_out && !request_lemma(e, term_any(ts, clause.items, clause.count)))
+    if (!is_ruled_out && !teach_lemma(e, term_any(ts, clause.items, clause.count)))
         e->gave_up = "incomplete: values that a plug-in has judged came back";
     count_rejection(e, q, &read);
     vec_free(e->pool, &read);

@@ -1,5 +1,6 @@
 /* A `distinct` of integers, which arithmetic takes as one constraint. */
 #include "checkers/formulas/formulas.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
 
@@ -233,7 +234,8 @@ static void ask_for_collision(engine *e, term distinct)
     } else {
         term lemma = term_implies(ts, all_pairs_differ(e, distinct), distinct);
         assert(lemma_is_valid(ts, lemma));
-        request_lemma(e, lemma);
+        if (request_lemma(e, lemma))
+            trace_lemma(e, "arithmetic", lemma);
     }
 }
 

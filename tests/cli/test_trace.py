@@ -75,6 +75,10 @@ class Traces(unittest.TestCase):
                          {"x", "y", '|z"é\t|'})
         self.assertIn("arithmetic", [event.get("theory") for event in self.events("conflict")])
 
+    def test_a_lemma_names_its_theory(self):
+        self.trace("-e", ARRAYS)
+        self.assertEqual({event["theory"] for event in self.events("lemma")}, {"arrays"})
+
     def test_an_answer_names_its_engine(self):
         script = "(declare-const x Int) (assert (< 2 x 9)) (check-sat)"
         for arguments, engine in [(["-e", script], "search"), (["-e", "p cnf 1 0"], "search"),
