@@ -2,6 +2,7 @@
 
 import contextlib
 import doctest
+import gc
 import io
 import os
 import random
@@ -209,9 +210,11 @@ class Faults(unittest.TestCase):
         def ring(*_):
             raise KeyboardInterrupt
 
-        solver = Solver(**{"smt.plugin-rejections": 0})
+        solver = Solver(timeout=30, **{"smt.plugin-rejections": 0})
         solver.add(Predicate(lambda n: False, x))
         self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, ring))
+        gc.disable()  # any finalizer that it runs would swallow the exception
+        self.addCleanup(gc.enable)
         for round in range(1, 20):
             with self.assertRaises(KeyboardInterrupt):
                 signal.setitimer(signal.ITIMER_REAL, 0.002 + round / 10000)

@@ -48,8 +48,8 @@ class _LemmaBuilder(Context):
     def __init__(self, pointer: int, indices: dict[int | str, int], watch: Any) -> None:
         self.pointer, self._indices, self._watch, self._handles = pointer, indices, watch, {}
 
-    def __del__(self, free: Any = None) -> None:
-        pass
+    # There is nothing to free, and a method would swallow what a signal handler raises in it.
+    __del__: Any = tuple
 
     def handle(self, term: Term | int, depth: int = 0) -> int:
         index = self._indices.get(_identity(term))
