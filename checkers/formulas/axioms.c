@@ -90,6 +90,13 @@ static term element_at(proof_classes *p, term array, term index)
     return walk_agreement(p, array, (agreement){.index = index});
 }
 
+/* Whether the lemma names the element, or the builders may have folded its equation away. */
+static bool may_be_compared(const proof_classes *p, term element)
+{
+    return p->nodes.items[map_get(&p->node_of, element)].depth < LOGIC_DEPTH ||
+           term_is_constant(p->terms, element) || sort_of(p->terms, element) == SORT_BOOL;
+}
+
 /* The witness of two arrays is an index at which they differ, if they do. */
 static void apply_extensionality(proof_classes *p, term witness)
 {
@@ -226,7 +233,7 @@ void apply_theory_axioms(proof_classes *p, const proof_node *n)
         return;
     else if (kind == TERM_SELECT)
         walk_agreement(p, args[0], (agreement){.index = args[1], .element = t});
-    else if (kind == TERM_STORE)
+    else if (kind == TERM_STORE && may_be_compared(p, args[2]))
         element_at(p, t, args[1]);
     else if (kind == TERM_CONST_ARRAY)
         apply_constant_array(p, t);

@@ -8,7 +8,6 @@
 #ifndef NDEBUG
 
 enum {
-    LOGIC_DEPTH = 5,     /* below this, only stores and constructions are opened */
     MOST_CONNECTED = 16, /* operands of a connective that is opened below the top */
     MOST_SPLITS = 12,
 };

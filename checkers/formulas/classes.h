@@ -9,6 +9,9 @@
 
 #include "terms/term.h"
 
+/* Below this depth, only stores and constructions are opened. */
+enum { LOGIC_DEPTH = 5 };
+
 /* Nodes are numbered from 1, so that 0 ends a list. */
 typedef struct {
     term term;

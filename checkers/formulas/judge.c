@@ -6,11 +6,17 @@
 
 #ifndef NDEBUG
 
-/* Checks are thorough for so many ticks, and for this percentage of the solver's work on top. */
+/* What the checks of a context may cost: some ticks, and a percentage of the solver's work. */
+typedef struct {
+    uint64_t ticks, percent;
+} check_allowance;
+
 #ifdef HAS_ADDRESS_SANITIZER
-enum { FREE_TICKS = 20000, WORK_PERCENT = 2 };
+static const check_allowance FOR_THOROUGH_CHECKS = {20000, 2};
+static const check_allowance FOR_ALL_CHECKS = {2000000, 300};
 #else
-enum { FREE_TICKS = 5000000, WORK_PERCENT = 200 };
+static const check_allowance FOR_THOROUGH_CHECKS = {5000000, 200};
+static const check_allowance FOR_ALL_CHECKS = {200000000, 3000};
 #endif
 
 enum { MOST_CHECK_TICKS = 2000000, MOST_REPORTED_BYTES = 4000 };
@@ -37,11 +43,20 @@ static void count_outcome(counters *c, claim_outcome outcome)
     c->checks_missed += outcome == CLAIM_UNCHECKED;
 }
 
+static bool is_within(check_allowance allowed, const env *own, const env *watched)
+{
+    return own->budget.work < allowed.ticks + watched->budget.work / 100 * allowed.percent;
+}
+
 bool judge_claim(env *watched, claim_check check, const void *argument)
 {
     pool *annex = pool_annex(watched->root);
     env *own = annex->env;
-    bool is_thorough = own->budget.work < FREE_TICKS + watched->budget.work / 100 * WORK_PERCENT;
+    if (!is_within(FOR_ALL_CHECKS, own, watched)) {
+        count_outcome(&watched->counters, CLAIM_UNCHECKED);
+        return true;
+    }
+    bool is_thorough = is_within(FOR_THOROUGH_CHECKS, own, watched);
     running_check run = {check, argument, pool_new(annex), is_thorough, CLAIM_UNCHECKED};
     budget_start(&own->budget, 0, MOST_CHECK_TICKS);
     env_protect(own, run_guarded, &run);
