@@ -20,6 +20,9 @@
 #define NIBBLES                                                                                    \
     "(declare-const a (_ BitVec 4)) (declare-const b (_ BitVec 4))"                                \
     "(assert (= (bvand a #x3) #x0)) (assert (bvslt (bvadd a b) a))"
+#define WORDS(rule)                                                                                \
+    "(declare-const a (_ BitVec 6)) (declare-const b (_ BitVec 6)) (assert " rule ")"
+#define MASKED WORDS("(and (= (bvand a #b000011) #b000000) (bvult (bvxor a b) #b001001))")
 #define CASES "\"a-b\"?: int in 1..2 | int in 2..3 | time(3) | string in {'7'} require `a-b` != 1"
 #define PAIRS                                                                                      \
     "{\"type\": \"object\", \"required\": [\"a\", \"b\"], \"properties\": "                        \
@@ -52,6 +55,13 @@ static const command_line lines[] = {
     {"solve " FILES "theories.smt2 --trace /dev/null"},
     {"solve " FILES "strings.smt2"},
     {"solve " FILES "goals.smt2"},
+    {"solve " FILES "words.smt2"},
+    {"solve " FILES "algebra.smt2"},
+    {"solve " FILES "replacing.smt2"},
+    {"solve " FILES "wrapped.smt2"},
+    {"solve " FILES "integers.smt2 --option smt.pairwise-distinct=2"},
+    {"solve " FILES
+     "integers.smt2 --option arith.closure-delay=0 --option arith.closure-density=0"},
     {"solve " FILES "pigeons.cnf --proof /dev/null", .judge = ""},
     {"min " FILES "pigeons.cnf", .status = STATUS_NO_SOLUTION},
     {"min " FORM " --format csv", .judge = "check " FORM},
@@ -68,6 +78,9 @@ static const command_line lines[] = {
      ""},
     {"cover " FORM " " FILES "good.csv --seed 1 --strength 1", .judge = "check " FORM},
     {"check " FORM " " FILES "good.csv --strength 1 --all"},
+    {"boundary", "x: int require any(4 * i <= x <= 4 * i + 1 for i in 0..32)", ""},
+    {"bounds" AS_IF_LARGE, "xs: list(3) of int in 0..9 require sum(x * x for x in xs) == 17", ""},
+    {"bounds" AS_IF_LARGE, "x, y: int require x in {1, 5, 9, 20} and x < y < 2 * x", ""},
     {"max --format smt2", NIBBLES, ""},
     {"bounds --domains", NIBBLES, ""},
     {"boundary", NIBBLES, ""},
@@ -75,7 +88,7 @@ static const command_line lines[] = {
     {"boundary" AS_IF_LARGE, "x, y, z: int in 0..9 require x < y and (y < z or x + z == 4)", ""},
     {"bounds" AS_IF_LARGE, "x, y: real z: int require 0 <= x < y require x + y <= z", ""},
     {"min" AS_IF_LARGE, "x, y, z: int require x < y < z < x", .status = STATUS_NO_SOLUTION},
-    {"max", "s: string matches /(ab)+/ require length(s) != 600", ""},
+    {"max", "s: string(0..40) matches /(ab)+/ require length(s) != 40", ""},
     {"invalid", CASES, ""},
     {"sample -n 3 --seed 1 --format csv", CASES},
     {"solve", "s: string(599..600) matches /(ab)+/"},
@@ -132,6 +145,36 @@ static const command_line lines[] = {
                " --option sample.exact-cost=1"),
     BOTH_MODES("a, b, c: int in 4..999999 require a * b < c", "walk",
                " --option sample.exact-cost=1 --option sample.plan-effort=0"),
+    BOTH_MODES(MASKED, "bit", ""),
+    {"sample -n 2 --seed 1 --mode uniform --option sample.walk-sweeps=1" BY_PARTS, MASKED,
+     .engine = "walk over bits"},
+    {"sample -n 3 --seed 1 --mode uniform --option sample.exact-cost=1",
+     "(declare-const a (_ BitVec 4)) (declare-const b (_ BitVec 4)) (assert (= (bvurem a b) #x1))"},
+    {"sample -n 3 --seed 1 --mode even",
+     "f: u8 n: int in 0..5 require popcount(f & 0x3c) == n >> 1"},
+    {"sample -n 2 --seed 1 --mode uniform",
+     "(declare-const m (Array (_ BitVec 9) (_ BitVec 2)))"
+     "(declare-const i (_ BitVec 9))"
+     "(assert (bvult (select m i) (select m (_ bv0 9))))",
+     .engine = "cells"},
+    {"enumerate -n 3", MASKED},
+    {"enumerate --count --vars b", MASKED},
+    {"solve " FILES "checksum.smt2 --option smt.local-after=1"},
+    {"sample -n 3 --seed 1 --mode uniform", "c ind 1 2 0\np cnf 3 2\n1 3 0\n2 -3 0\n"},
+    {"sample -n 3 --seed 1",
+     "xs: list(4) of bool require any(x for x in xs) usually x 30% for x in xs"},
+    {"enumerate --count --vars x" BY_PARTS,
+     "x, y, z: int in 0..999 require x + 2 * y < z and y > 9"},
+    {"min", "x, y: int in {1, 5, 7, 11, 20, 31, 40, 52, 70} require x * y > 300", ""},
+    {"min", "k: int in 0..9 const T = {1: 7, 2: 5, 4: 9} require k in T and T[k] > 5", ""},
+    {"min --option strings.flat-turn=0 --option strings.guesses=1",
+     "s, t: string(2..2) require s[0] == t[1] and s < t and not contains(s + t, \"aa\")", ""},
+    {"min", "d: date in 2026-01-30..2026-01-31 require day(d + 1 months) == 28", ""},
+    {"check " FILES "cases.sonde " FILES "cases.jsonl", .status = STATUS_NO_SOLUTION},
+    {"sample -n 2 --seed 1 " FILES "formats.json"},
+    {"check " FILES "formats.json " FILES "formats.jsonl --assert-formats",
+     .status = STATUS_NO_SOLUTION},
+    {"min", "{\"type\": \"string\", \"pattern\": \"^a[bc]+$\", \"minLength\": 3}", ""},
     {"sample -n 20 --seed 1", LINKED_LIST, .engine = "construction"},
     {"sample -n 5 --seed 1 --mode even --range -9..9", LINKED_LIST, .engine = "construction"},
     {"sample -n 9 --seed 1",
@@ -153,10 +196,12 @@ static const command_line lines[] = {
     {"tests " TILL " --cover mcdc,pairs --values min", .judge = "simulate " TILL},
     {"tests " TILL " --tour --values random --seed 1 --format csv", .judge = "simulate " TILL},
     {"tests " TILL " --faults --depth 6 --option search-visits=1000", .judge = "simulate " TILL},
+    {"tests " FILES "stack.sonde --cover boundary --values boundary --seed 1", .judge = ""},
     {"tests " TILL " --purpose overpaid", .judge = "simulate " TILL},
     {"tests " COUNTING " --option sweep-visits=1 --option goal-visits=1",
      .judge = "simulate " COUNTING},
     {"simulate " TILL " " FILES "till.jsonl"},
+    {"simulate " FILES "stack.sonde " FILES "overflow.jsonl", .status = STATUS_UNDECIDED},
     {"mutate " TILL " " FILES "till.jsonl"},
     {"mutate " FORM " " FILES "form.csv --mutants 6 --seed 1", .judge = ""},
     {"draw " TILL " " FILES "till.jsonl"},

@@ -188,6 +188,11 @@ static bool run_system(sonde *s, const step *given, char *result)
     return add_status(result, status);
 }
 
+static bool describe(sonde *s, const step *given, char *result)
+{
+    return add(result, sonde_describe(s, given->text));
+}
+
 static bool copy(sonde *s, const step *given, char *result)
 {
     (void)given, (void)result;
@@ -267,16 +272,22 @@ static const step plays[][MAX_STEPS] = {
     {{parse, "n: int in 1..9 xs: list(1..2) of bool"},
      {require_above, "n", "4"},
      {copy},
+     {describe},
      {run_command, "bounds"},
      {run_command, "invalid"},
      {run_command, "check", "n,xs\n2,\"[true,true,true]\"\n"}},
     {{run_system, "x: int in 0..9 on: bool", "{\"accepted\":true}"},
      {run_system, "on, up: bool", "{\"accepted\":true}"},
      {run_system, "{\"type\": \"boolean\"}", "{\"accepted\":true}"}},
+    {{run_system, "xs: list(2..3) of int in 0..9 require sum(xs) > 9", "{\"accepted\":false}"}},
     {{run_system, "x, y: int", "{\"accepted\":true}"}},
     {{run_system,
       "machine M { input a(n: int in 0..3) output b(n: int) var v: int = 0 initial s "
       "t: s -> u on a(n) do v = n w: u -> s on b(n) when n == v }",
+      "{\"gate\":\"b\",\"values\":[0]}"}},
+    {{run_system,
+      "machine M { input a(n: int in 0..3) output b(n: int) initial s "
+      "t: s -> u on a(n) w: u -> s on b(0) }",
       "{\"gate\":\"b\",\"values\":[0]}"}},
     {{run_system, "node n(a: int) returns (y: bool); let y = false -> pre a > 3; tel",
       "{\"y\":false}"}},

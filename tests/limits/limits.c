@@ -18,7 +18,7 @@ enum { STACK_BYTES = 1 << 20, QUICK_TRIALS = 5, QUICK_DEPTH = 500 };
 #else
 enum { STACK_BYTES = 256 << 10, QUICK_TRIALS = 40, QUICK_DEPTH = 20000 };
 #endif
-enum { THREADS = 8, MOST_SCENARIOS = 120, FULL_DEPTH = 1000000 };
+enum { THREADS = 8, FULL_DEPTH = 1000000 };
 
 static bool is_full;
 
@@ -91,9 +91,25 @@ static pthread_t start_thread(void *(*run)(void *), void *argument)
 }
 
 typedef struct {
-    void *commands[MOST_SCENARIOS], *plays[MOST_SCENARIOS];
+    void **commands, **plays; /* what each scenario gives undisturbed */
     atomic_bool may_end;
 } crowd;
+
+static void **learn_all(const scenarios *all)
+{
+    void **learned = calloc(all->count, sizeof *learned);
+    assert_non_null(learned);
+    for (size_t i = 0; i < all->count; i++)
+        learned[i] = all->learn(i, &(trial){FAULT_NONE});
+    return learned;
+}
+
+static void forget_all(const scenarios *all, void **learned)
+{
+    for (size_t i = 0; i < all->count; i++)
+        free(learned[i]);
+    free(learned);
+}
 
 static void *run_every_scenario(void *argument)
 {
@@ -111,11 +127,7 @@ static void threads_with_their_own_contexts_do_not_meet(void **state)
 {
     enum { INTERRUPTED_CALLS = 100 };
     (void)state;
-    crowd c = {0};
-    for (size_t i = 0; i < command_scenarios.count; i++)
-        c.commands[i] = command_scenarios.learn(i, &(trial){FAULT_NONE});
-    for (size_t i = 0; i < library_scenarios.count; i++)
-        c.plays[i] = library_scenarios.learn(i, &(trial){FAULT_NONE});
+    crowd c = {learn_all(&command_scenarios), learn_all(&library_scenarios)};
     pthread_t threads[THREADS];
     for (size_t i = 0; i < THREADS; i++)
         threads[i] = start_thread(run_every_scenario, &c);
@@ -124,10 +136,8 @@ static void threads_with_their_own_contexts_do_not_meet(void **state)
     c.may_end = true;
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
-    for (size_t i = 0; i < MOST_SCENARIOS; i++) {
-        free(c.commands[i]);
-        free(c.plays[i]);
-    }
+    forget_all(&command_scenarios, c.commands);
+    forget_all(&library_scenarios, c.plays);
 }
 
 /* One more level around a term that says x > 2, or that equals x. */

@@ -1,0 +1,12 @@
+; A finite algebra whose elements are interchangeable.
+(declare-sort U 0)
+(declare-fun f (U U) U)
+(declare-const a U)
+(declare-const b U)
+(declare-const c U)
+(define-fun in ((x U)) Bool (or (= x a) (= x b) (= x c)))
+(define-fun fits ((x U) (y U)) Bool (and (in (f x y)) (= (f (f x y) y) x) (distinct (f x y) (f y y))))
+(define-fun row ((x U) (y U) (z U)) Bool (and (in (f x x)) (fits x y) (fits x z)))
+(assert (distinct a b c))
+(assert (and (row a b c) (row b a c) (row c a b)))
+(check-sat)
