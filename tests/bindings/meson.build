@@ -17,13 +17,9 @@ on_this_build = {
   'timeout': 120,
 }
 
-test('python', find_program('python3'), args: files('test_python.py'), kwargs: on_this_build)
-
-test('python-fill', find_program('python3'), args: files('test_fill.py'), kwargs: on_this_build)
-
-test('python-plugins', find_program('python3'), args: files('test_plugins.py'), kwargs: on_this_build)
-
-test('python-shrink', find_program('python3'), args: files('test_shrink.py'), kwargs: on_this_build)
+foreach name : ['commands', 'fill', 'host', 'plugins', 'shrink', 'solver', 'terms']
+  test('python-' + name, python, args: files('test_' + name + '.py'), kwargs: on_this_build)
+endforeach
 
 # Debian's Faker is for Debian's Python, which need not be the first on the path.
 foreach name : ['python3', '/usr/bin/python3']
@@ -41,8 +37,8 @@ endif
 
 ruby = find_program('ruby', required: false)
 if ruby.found()
-  test('ruby', ruby, args: ['-w', files('ruby_test.rb')], kwargs: on_this_build)
-  test('ruby-fill', ruby, args: ['-w', files('fill_test.rb')], kwargs: on_this_build)
-  test('ruby-shrink', ruby, args: ['-w', files('shrink_test.rb')], kwargs: on_this_build)
+  foreach name : ['commands', 'fill', 'host', 'shrink', 'solver', 'terms']
+    test('ruby-' + name, ruby, args: ['-w', files(name + '_test.rb')], kwargs: on_this_build)
+  endforeach
   test('ruby-example', ruby, args: 'examples/minitest/subscription_test.rb', kwargs: on_this_build)
 endif

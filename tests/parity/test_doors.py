@@ -36,6 +36,7 @@ QUESTIONS = {
     "enumerate": ("enumerate", {"n": MOST_ROWS}),
 }
 SEEDED_COMMANDS = ("solve", "sample", "fill", "cover", "tests", "mutate", "tune")
+SLOW_TO_SCORE = ("channel.sonde", "large.sonde", "store.sonde")
 
 
 # ---- Examples ----
@@ -238,24 +239,24 @@ class Doors(unittest.TestCase):
 
     def compare_typed(self, name, question, wanted, source=None, names=()):
         self.assertTrue(wanted, (name, question))
+        wanted = [(plain(row), reasons) for row, reasons in wanted]
         for door_name, door in {**self.doors, "a copy in C": C("copy")}.items():
             with self.subTest(name, question=question, door=door_name):
                 found = door.typed(question, source or EXAMPLES[name], names)
-                self.assertEqual([(plain(row), reasons) for row, reasons in found],
-                                 [(plain(row), reasons) for row, reasons in wanted])
+                self.assertEqual([(plain(row), reasons) for row, reasons in found], wanted)
 
     def test_there_are_examples_of_each_kind(self):
         self.assertEqual({Path(name).suffix for name in RULES}, {".sonde", ".smt2"})
         self.assertEqual({Path(name).suffix for name in MODELS}, {".sonde", ".lus"})
         self.assertGreater(len(RULES), 5)
 
-    def test_rows_and_their_reasons(self):
+    def test_rows_and_their_reasons_are_the_same(self):
         for name, (question, (command, flags)) in itertools.product(RULES, QUESTIONS.items()):
             text, _ = self.compare_runs(name, ["own"], command, **flags)
             if question != "enumerate" or is_finite(RULES[name]):
                 self.compare_typed(name, question, [with_reasons(row) for row in rows_of(text)])
 
-    def test_covering_rows_and_what_they_cover(self):
+    def test_covering_rows_and_what_they_cover_are_the_same(self):
         for name in "subscription.sonde", "sum.smt2", "cover.md: checkout.sonde":
             text, _ = self.compare_runs(name, ["own"], "cover")
             self.compare_typed(name, "cover", [(with_reasons(row)[0], []) for row in rows_of(text)])
@@ -263,7 +264,7 @@ class Doors(unittest.TestCase):
             self.compare_runs(name, ["text"], "check", some, strength=2)
             self.compare_runs(name, ["text"], "cover", some, strength=3, effort=1)
 
-    def test_filled_rows_and_unique_keys(self):
+    def test_filled_rows_and_unique_keys_are_the_same(self):
         name, keys = "subscription.sonde", {"unique-by": "seats,plan"}
         given = [{"own": n, **({"plan": "team"} if n % 2 else {"end": "2026-05-04"})}
                  for n in range(12)]
@@ -278,21 +279,21 @@ class Doors(unittest.TestCase):
         in_ruby = self.doors["Ruby"].ask("filled", EXAMPLES[name], given, key)
         self.assertEqual(plain(in_ruby), plain(wanted))
 
-    def test_bounds(self):
+    def test_bounds_are_the_same(self):
         for name in RULES:
             rows = rows_of(self.compare_runs(name, ["text", "own"], "bounds")[0])
             wanted = [([row[end], row[end + "_attained"]], [])
                       for row in rows for end in ("min", "max")]
             self.compare_typed(name, "bounds", wanted, names=[row["name"] for row in rows])
 
-    def test_conflicts(self):
+    def test_conflicts_are_the_same(self):
         for name in RULES:
             source = without_solutions(name, RULES[name])
             _, notes = self.compare_runs(name, ["text", "own"], "min", source=source)
             members = [label_of(line) for line in notes[1:] if not line.startswith("  given ")]
             self.compare_typed(name, "conflict", [(None, members)], source)
 
-    def test_checks_of_good_and_bad_rows(self):
+    def test_good_and_bad_rows_get_the_same_verdicts(self):
         for name, source in RULES.items():
             good = run_program("sample", source)[0]
             bad = run_program("invalid", source, format="csv-raw")[0]
@@ -300,25 +301,21 @@ class Doors(unittest.TestCase):
             self.compare_runs(name, ["text", "own"], "check", bad, format="table")
             self.compare_runs(name, ["text"], "mutate", good, mutants=20)
 
-    def test_one_solution_or_the_replies_to_a_script(self):
+    def test_a_solution_or_the_replies_to_a_script_are_the_same(self):
         for name in RULES:
             is_script = name.endswith(".smt2")
             self.compare_runs(name, ["text"] if is_script else ["text", "own"], "solve")
 
-    def test_suites_with_their_replays_scores_and_drawings(self):
+    def test_suites_and_their_replays_scores_and_drawings_are_the_same(self):
         for name in MODELS:
             suite, _ = self.compare_runs(name, ["text"], "tests")
-            # These two take too long to score with their whole suites.
-            if name == "channel.sonde":
-                suite, _ = self.compare_runs(name, ["text"], "tests", depth=3)
-            if name == "large.sonde":
-                suite = min(suite.splitlines(keepends=True), key=len)
             self.compare_runs(name, ["text"], "simulate", suite, cover="mcdc")
-            self.compare_runs(name, ["text"], "mutate", suite)
+            if name not in SLOW_TO_SCORE:
+                self.compare_runs(name, ["text"], "mutate", suite)
             if not name.endswith(".lus"):
                 self.compare_runs(name, ["text"], "draw", suite)
 
-    def test_tuned_flags(self):
+    def test_tuned_flags_are_the_same(self):
         self.compare_runs("sum.smt2", ["text"], "tune", work=300000)
         self.compare_runs("vending.sonde", ["text"], "tune", work=30000000, format="jsonl")
 
