@@ -45,6 +45,15 @@ def best_of_three(command: Sequence[str], limit: int) -> Run:
     return min(runs, key=lambda run: run.wall)
 
 
+def check_rows(rules: Sequence[str], rows: str, *flags: str) -> str:
+    """Fails unless `sonde check` accepts every row, and returns its notes."""
+    done = subprocess.run([SONDE, "check", *rules, "-", *flags], input=rows.encode(),
+                          capture_output=True)
+    if done.returncode != 0:
+        raise Failure(f"the rows for {rules[-1]} are not valid: {done.stderr.decode().strip()}")
+    return done.stderr.decode()
+
+
 def problem_files(folder: Path, *suffixes: str) -> list[Path]:
     files = sorted(path for path in folder.rglob("*") if path.name.endswith(suffixes))
     if not files:

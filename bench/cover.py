@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, Optional
 
-from common import SONDE, Failure, Run, best_of_three, print_table, problem_files
+from common import SONDE, Failure, Run, best_of_three, check_rows, print_table, problem_files
 
 Domains = dict[str, list[Any]]
 
@@ -120,6 +120,12 @@ def row_count(run: Run, header_lines: int) -> Optional[int]:
     return run.output.count("\n") - header_lines if run.status == 0 else None
 
 
+def check_coverage(path: Path, rows: str, strength: int) -> None:
+    notes = check_rows([str(path)], rows, "--strength", str(strength))
+    if not re.search(r"cover (\d+) of \1 feasible", notes):
+        raise Failure(f"{path}: {notes.splitlines()[-1]}")
+
+
 def report(folder: Path, strength: int, limit: int, every: int) -> None:
     if not shutil.which("pict"):
         raise Failure("pict is not on PATH")
@@ -139,6 +145,8 @@ def report(folder: Path, strength: int, limit: int, every: int) -> None:
                 run = best_of_three([SONDE, "cover", str(path), "--seed", "1", "--strength",
                                      str(strength), *flags], limit)
                 rows = row_count(run, 0)
+                if rows:
+                    check_coverage(path, run.output, strength)
                 line += [str(rows or f"exit {run.status}"), f"{1000 * run.wall:.1f}"]
                 if rows and peer_rows:
                     times[name].append(run.wall / peer.wall)

@@ -1,9 +1,11 @@
 """`fill` and `--unique-by` beside `sample`, on the same rules."""
+import json
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 from typing import Sequence
 
-from common import BENCH, SONDE, Failure, Run, measure, print_table
+from common import BENCH, SONDE, Failure, Run, check_rows, measure, print_table
 
 ROWS = 200000
 LIMIT_SECONDS = 300
@@ -35,6 +37,8 @@ def compare_fill(name: str, columns: str, count: int, scratch: Path) -> list[str
         given.write_text("".join(lines[:size]))
         fills.append(run_for_rows(size, "fill", rules, str(given)))
     plain = run_for_rows(count, "sample", rules, "-n", str(count))
+    for run in fills[1], plain:
+        check_rows([rules], run.output)
     return [f"{name} given {columns}", f"{count:,}", f"{count / plain.cpu:,.0f}",
             f"{count / fills[1].cpu:,.0f}", f"{plain.cpu / fills[1].cpu:.2f}",
             *(f"{run.kilobytes / 1024:.1f}" for run in fills)]
@@ -44,6 +48,12 @@ def compare_keys(rules: str, keys: Sequence[str], count: int) -> list[str]:
     flags = [f"--unique-by={key}" for key in keys]
     runs = [(size, run_for_rows(size, "sample", "-e", rules, "-n", str(size), *flags))
             for size in (count // 2, count)]
+    output = runs[1][1].output
+    check_rows(["-e", rules], output)
+    for key in keys:
+        value_of = itemgetter(*key.split(","))
+        if len({value_of(json.loads(line)) for line in output.splitlines()}) != count:
+            raise Failure(f"{key} repeats in the rows for {rules}")
     return [rules, f"{count:,}", *(f"{1e6 * run.cpu / size:.2f}" for size, run in runs),
             f"{runs[1][1].kilobytes / 1024:.0f}"]
 

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Optional
 
-from common import BENCH, SONDE, Failure, measure, print_table
+from common import BENCH, SONDE, Failure, check_rows, measure, print_table
 
 SCHEMA = BENCH / "problems" / "order-request.json"
 VALUES = 100000
@@ -32,6 +32,7 @@ def report(folder: Optional[Path], schema: Path, count: int) -> None:
     """sonde's time is that of its whole process; the faker's leaves out its start and warm-up."""
     own = measure([SONDE, "sample", str(schema), "-n", str(count), "--seed", "1"], LIMIT_SECONDS)
     rows = [table_row("sonde", count, own.cpu, own.output)]
+    check_rows([str(schema)], own.output)
     if folder:
         fewer = max(count // FAKER_SHARE, 1)
         seconds, output = run_faker(folder, schema, fewer)
