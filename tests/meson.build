@@ -21,9 +21,24 @@ long_tests = [
   'sampler-stimuli',
 ]
 
+# Debian's modules are for Debian's Python, which need not be the first on the path.
+python_with = {}
+foreach module, wanted : {'faker': 'Faker', 'jsonschema': 'Draft202012Validator'}
+  foreach name : ['python3', '/usr/bin/python3']
+    candidate = find_program(name, required: false)
+    probe = 'from @0@ import @1@'.format(module, wanted)
+    if candidate.found() and run_command(candidate, '-c', probe, check: false).returncode() == 0
+      python_with += {module: candidate}
+      break
+    endif
+  endforeach
+endforeach
+
 # Each folder adds cmocka programs, as a name and its files, and scripts that test the command.
 unit_tests = {}
 cli_tests = []
+# Tests that cannot run here, each with what it lacks. They show as skipped.
+unavailable_tests = {}
 subdir('base')
 subdir('terms')
 subdir('analysis')
@@ -43,6 +58,7 @@ subdir('language')
 subdir('tune')
 subdir('api')
 subdir('stored')
+subdir('tools')
 subdir('cli')
 subdir('hosts')
 subdir('bindings')
@@ -65,4 +81,8 @@ foreach name, sources : unit_tests
     workdir: meson.project_source_root(),
     timeout: 300,
   )
+endforeach
+
+foreach name, need : unavailable_tests
+  test(name, find_program('sh'), args: ['-c', 'echo "it needs $0"; exit 77', need])
 endforeach

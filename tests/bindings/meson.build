@@ -21,18 +21,17 @@ foreach name : ['commands', 'fill', 'host', 'plugins', 'shrink', 'solver', 'term
   test('python-' + name, python, args: files('test_' + name + '.py'), kwargs: on_this_build)
 endforeach
 
-# Debian's Faker is for Debian's Python, which need not be the first on the path.
-foreach name : ['python3', '/usr/bin/python3']
-  with_faker = find_program(name, required: false)
-  if with_faker.found() and run_command(with_faker, '-c', 'import faker', check: false).returncode() == 0
-    test('python-shop', with_faker, args: files('test_shop.py'), kwargs: on_this_build)
-    break
-  endif
-endforeach
+if 'faker' in python_with
+  test('python-shop', python_with['faker'], args: files('test_shop.py'), kwargs: on_this_build)
+else
+  unavailable_tests += {'python-shop': 'Faker'}
+endif
 
 pytest = find_program('pytest-3', 'pytest', required: false)
 if pytest.found()
   test('python-example', pytest, args: ['-p', 'no:cacheprovider', 'examples/pytest'], kwargs: on_this_build)
+else
+  unavailable_tests += {'python-example': 'pytest'}
 endif
 
 ruby = find_program('ruby', required: false)
@@ -41,4 +40,6 @@ if ruby.found()
     test('ruby-' + name, ruby, args: ['-w', files(name + '_test.rb')], kwargs: on_this_build)
   endforeach
   test('ruby-example', ruby, args: 'examples/minitest/subscription_test.rb', kwargs: on_this_build)
+else
+  unavailable_tests += {'ruby': 'Ruby', 'parity': 'Ruby'}
 endif

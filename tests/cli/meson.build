@@ -23,21 +23,18 @@ cli_tests += files(
 cli_tests += files('../../examples/redis/test_redis.py')
 
 # This one has Python's jsonschema as its referee.
-foreach name : ['python3', '/usr/bin/python3']
-  referee = find_program(name, required: false)
-  probe = 'from jsonschema import Draft202012Validator'
-  if referee.found() and run_command(referee, '-c', probe, check: false).returncode() == 0
-    test(
-      'cli-schema_edges',
-      referee,
-      args: ['-B', files('test_schema_edges.py')],
-      env: {'SONDE': sonde.full_path()},
-      depends: sonde,
-      timeout: 600,
-    )
-    break
-  endif
-endforeach
+if 'jsonschema' in python_with
+  test(
+    'cli-schema_edges',
+    python_with['jsonschema'],
+    args: ['-B', files('test_schema_edges.py')],
+    env: {'SONDE': sonde.full_path()},
+    depends: sonde,
+    timeout: 600,
+  )
+else
+  unavailable_tests += {'cli-schema_edges': 'jsonschema 4'}
+endif
 
 # Each of the command's tests is a unittest script that finds it in the variable SONDE.
 python = find_program('python3')

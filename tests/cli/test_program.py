@@ -6,12 +6,11 @@ import pty
 import re
 import signal
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import ROOT, SONDE, SUM, pigeons, run
+from support import SONDE, SUM, pigeons, run
 
 SCRIPT = "(declare-const x Int)\n(assert (< 2 x 4))\n(check-sat)\n(get-value (x))\n"
 REPLIES = "sat\n((x 3))\n"
@@ -210,67 +209,6 @@ class Limits(unittest.TestCase):
         status, out, _ = run("-", "--memory", "1", stdin=script)
         self.assertEqual(status, 3)
         self.assertRegex(out, r'^\(error ".*memory.*"\)\n$')
-
-
-class Layers(WithFolder):
-    def test_the_layer_check_finds_an_include_from_above(self):
-        check = ROOT / "tools" / "check_layers.py"
-        (self.folder / "sat").mkdir()
-        self.file("sat/a.c", '#include "base/vec.h"\n#include "smt/solver.h"\n')
-        status, _, err = run(str(check), str(self.folder), program=sys.executable)
-        self.assertEqual((status, err), (1, "sat/a.c:2: sat/ may not include smt/solver.h\n"))
-
-    def test_formats_may_not_solve_and_the_command_may_not_decide(self):
-        check = ROOT / "tools" / "check_layers.py"
-        for layer in "formats", "cli":
-            (self.folder / layer).mkdir()
-            self.file(f"{layer}/a.c", '#include "terms/term.h"\n#include "smt/solver.h"\n')
-        status, _, err = run(str(check), str(self.folder), program=sys.executable)
-        self.assertEqual((status, err), (1, "formats/a.c:2: formats/ may not include smt/solver.h\n"
-                                            "cli/a.c:2: cli/ may not include smt/solver.h\n"))
-
-
-class Names(WithFolder):
-    def clashes(self, header, first, second):
-        (self.folder / "sat").mkdir(exist_ok=True)
-        for name, content in ("a.h", header), ("a.c", first), ("b.c", second):
-            self.file(f"sat/{name}", content)
-        check = ROOT / "tools" / "check_names.py"
-        status, _, err = run("-B", str(check), str(self.folder), program=sys.executable)
-        self.assertEqual(status, 1 if err else 0)
-        return err.splitlines()
-
-    def test_no_other_file_may_have_a_name_of_a_header(self):
-        header = """
-#define LIMIT 3
-typedef enum { RED = MAX(1, 2), GREEN } colour;
-typedef int (*visitor)(int depth);
-struct node { int next; };
-extern const int sizes[];
-void report(const char *format, ...) PRINTF_LIKE(1);
-static inline int twice(int n) { return 2 * n; }
-"""
-        private = """
-enum { LIMIT, GREEN };
-struct node { char c; };
-static int colour, visitor = 1, sizes[2] = {1, 2};
-static void report(void) {}
-static vec(int) twice;
-"""
-        self.assertEqual(self.clashes(header, "", private),
-                         [f"{name} is declared in sat/a.h, sat/b.c" for name in [
-                             "GREEN", "LIMIT", "colour", "report", "sizes", "tag node", "twice",
-                             "visitor"]])
-
-    def test_two_files_may_not_have_types_of_one_name(self):
-        self.assertEqual(self.clashes("", "typedef struct { int n; } cell;", "typedef int cell;"),
-                         ["cell is declared in sat/a.c, sat/b.c"])
-
-    def test_private_names_members_and_definitions_do_not_clash(self):
-        header = "typedef struct list list; typedef struct { int step; } walk; int size(list *l);"
-        private = "enum { LIMIT = 2 }; /* int walk; */ static void step(int walk) {}"
-        definitions = "struct list { int n; }; int size(list *l) { enum { walk }; return walk; }"
-        self.assertEqual(self.clashes(header, private + definitions, private), [])
 
 
 if __name__ == "__main__":

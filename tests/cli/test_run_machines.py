@@ -16,6 +16,7 @@ STEPS = 100 if IS_SANITIZED else 400
 # A test gives the body of `on`. `s` is the state, which a reset empties.
 PROGRAM = """
 import json, math, random, sys, time
+random.seed(1)
 def out(gate, **values): print(json.dumps({"gate": gate, "values": values}), flush=True)
 def on(gate, s, n=None, m=None):
     %s
@@ -51,7 +52,7 @@ LOCK = """machine M {
   greet:  entering -> idle on welcome
 }"""
 LOCKSMITH = """
-    if gate == "ask": s["n"] = random.Random(id(s)).randint(1, 60000); out("challenge", n=s["n"])
+    if gate == "ask": s["n"] = random.randint(1, 60000); out("challenge", n=s["n"])
     if gate == "prove": out("yes" if n == s["n"] + 4711 else "no")
     if gate == "enter": out("%s")"""
 

@@ -98,7 +98,7 @@ class Keywords(Checks):
         self.tells({"contains": STRING, "minContains": 2, "maxContains": 3},
                    '["",1,""]', '[""] ["","","",""]')
 
-    def test_combinators(self):
+    def test_one_of_not_and_if_combine_their_verdicts(self):
         self.tells({"oneOf": [INTEGER, {"minimum": 2}], "not": {"const": 0}}, "1 2.5", "3 1.5 0")
         self.tells({"if": INTEGER, "then": {"minimum": 2}, "else": STRING}, '2 ""', "1 null")
 

@@ -447,7 +447,7 @@ static void search(caller *c)
 {
     if (c->searches++ >= MAX_SEARCHES)
         return;
-    sonde_choice choice = (sonde_choice)below(c, SONDE_EVERY + 2);
+    sonde_choice choice = (sonde_choice)below(c, SONDE_COVER + 2);
     text_format(&c->trial->log, "choice %d ", choice);
     uint32_t manner = below(c, 8);
     bool prepares = manner == 0 || choice >= SONDE_BOUNDARY;
@@ -512,7 +512,8 @@ static void read_result(caller *c)
 static void run_own_command(caller *c)
 {
     static const char *const commands[] = {"min",     "bounds", "sample", "enumerate", "boundary",
-                                           "invalid", "check",  "solve",  "tests",     NULL};
+                                           "invalid", "check",  "solve",  "tests",     "cover",
+                                           "fill",    "mutate", NULL};
     static const char *const flags[] = {"n=3", "format=csv", "format=table", "vars=x", "all", NULL};
     static const char *const data[] = {"x\n1\n", "{\"x\": 2}\n{", NULL, NULL, NULL, NULL};
     if (c->searches++ >= MAX_SEARCHES)

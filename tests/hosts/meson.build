@@ -16,4 +16,6 @@ if add_languages('cpp', required: false, native: false)
     build_by_default: false,
   )
   test('hosts-exceptions', throwing_host, timeout: 300)
+else
+  unavailable_tests += {'hosts-exceptions': 'a C++ compiler'}
 endif

@@ -130,7 +130,7 @@ class Mutate(unittest.TestCase):
         self.assertIn("3 of 7 edits are drawn", done.stderr)
         self.assertEqual(re.search(r"of (\d+) faults", done.stderr)[1], "3")
 
-    def test_statuses(self):
+    def test_the_status_tells_no_rows_from_no_solution_and_bad_input(self):
         self.assertEqual(mutate(DIGIT, "x\n").returncode, 3)
         self.assertEqual(mutate(DIGIT + "require x > 9", xs(1)).returncode, 1)
         self.assertEqual(mutate("d: date", "d\n01/02/2026\n").returncode, 2)

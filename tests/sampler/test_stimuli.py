@@ -175,19 +175,19 @@ class AgainstBruteForce(unittest.TestCase):
                 if problem.solutions:
                     self.assertGreaterEqual(self.check_rows(problem), is_exact)
 
-    def test_words(self):
+    def test_rows_and_counts_are_right_for_words(self):
         self.check(lambda seed: RandomScript(seed, None))
 
-    def test_words_and_an_integer(self):
+    def test_rows_and_counts_are_right_for_words_and_an_integer(self):
         self.check(lambda seed: RandomScript(seed, "integer"))
 
-    def test_words_in_an_array(self):
+    def test_rows_and_counts_are_right_for_words_in_an_array(self):
         self.check(lambda seed: RandomScript(seed, "array"))
 
-    def test_words_and_a_string(self):
+    def test_rows_and_counts_are_right_for_words_and_a_string(self):
         self.check(lambda seed: RandomScript(seed, "string"), is_exact=False)
 
-    def test_bit_operators_on_integers(self):
+    def test_rows_and_counts_are_right_for_bit_operators_on_integers(self):
         self.check(RandomRules)
 
 

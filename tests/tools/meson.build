@@ -1,0 +1,1 @@
+cli_tests += files('test_checks.py')
