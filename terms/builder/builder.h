@@ -49,8 +49,7 @@ typedef struct {
     uint64_t steps_left;  /* before the problem is refused as too large */
     uint32_t preferences; /* the index of their objective, or MAP_NONE */
     vec(declared_range) ranges;
-    map range_of; /* from an Int term, or a string variable for its length, to its entry in `ranges`
-                   */
+    map range_of;     /* from an Int term, or a string variable for its length, into `ranges` */
     map pattern_of;   /* from a string variable to its declared pattern */
     map date_of_year; /* from the term of `year(d)` to that of `d` */
     map inside_abs;   /* likewise for `abs(x)` */
@@ -307,6 +306,9 @@ const data_type *type_timed(problem_builder *pb, type_kind kind, uint32_t places
 
 /* So many seconds, in the units of the type. */
 num moment_units(problem_builder *pb, const data_type *t, int64_t seconds);
+
+/* All the values of a date, time or datetime, in its units; unbounded for any other type. */
+extent moment_extent(problem_builder *pb, const data_type *t);
 
 /* How many whole periods of so many seconds a time or datetime has, and the time that is left. */
 term moment_count(problem_builder *pb, symbolic v, int64_t seconds);

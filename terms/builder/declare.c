@@ -1,6 +1,5 @@
 /* From a type to slots, and to the constraints that its declaration implies. */
 #include "terms/builder/union.h"
-#include "terms/calendar.h"
 #include "terms/strings.h"
 
 static term scalar_default(term_store *ts, const data_type *t)
@@ -47,19 +46,13 @@ symbolic symbolic_default(problem_builder *pb, const data_type *type)
 static term representable(problem_builder *pb, const data_type *type, term t)
 {
     term_store *ts = pb->terms;
-    int64_t low = 0, end = SECONDS_PER_DAY;
-    if (type->kind == TYPE_ENUM || type->kind == TYPE_UNION) {
-        end = type->count;
-    } else if (type->kind == TYPE_DATE || type->kind == TYPE_DATETIME) {
-        int64_t scale = type->kind == TYPE_DATE ? 1 : SECONDS_PER_DAY;
-        low = FIRST_DATE * scale;
-        end = (LAST_DATE + 1) * scale;
-    } else if (type->kind != TYPE_TIME) {
+    extent all = moment_extent(pb, type);
+    if (type->kind == TYPE_ENUM || type->kind == TYPE_UNION)
+        all = (extent){true, NUM_ZERO, num_of((int64_t)type->count - 1), TRUE_TERM};
+    if (!all.is_bounded)
         return TRUE_TERM;
-    }
-    term above = term_le(ts, term_number(ts, SORT_INT, moment_units(pb, type, low)), t);
-    num high = num_sub(&pb->memory, moment_units(pb, type, end), NUM_ONE);
-    return term_and(ts, above, term_le(ts, t, term_number(ts, SORT_INT, high)));
+    term above = term_le(ts, term_number(ts, SORT_INT, all.low), t);
+    return term_and(ts, above, term_le(ts, t, term_number(ts, SORT_INT, all.high)));
 }
 
 static term stays_in_calendar(problem_builder *pb, symbolic v)

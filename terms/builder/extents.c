@@ -4,7 +4,6 @@
 #include "base/num_bits.h"
 #include "terms/bitvectors.h"
 #include "terms/builder/builder.h"
-#include "terms/calendar.h"
 #include "terms/strings.h"
 #include "terms/walk.h"
 
@@ -43,16 +42,10 @@ static extent extent_of_limits(const problem_builder *pb, const type_limits *lim
     return whole;
 }
 
-static extent extent_of_type(const problem_builder *pb, const data_type *type)
+static extent extent_of_type(problem_builder *pb, const data_type *type)
 {
     extent declared = extent_of_limits(pb, type->limits);
-    if (declared.is_bounded || type->kind < TYPE_DATE || type->kind > TYPE_DATETIME)
-        return declared;
-    if (type->kind == TYPE_TIME)
-        return extent_between(NUM_ZERO, num_of(SECONDS_PER_DAY - 1), TRUE_TERM);
-    int64_t scale = type->kind == TYPE_DATE ? 1 : SECONDS_PER_DAY;
-    return extent_between(num_of(FIRST_DATE * scale), num_of((LAST_DATE + 1) * scale - 1),
-                          TRUE_TERM);
+    return declared.is_bounded ? declared : moment_extent(pb, type);
 }
 
 void builder_note_limits(problem_builder *pb, symbolic v)

@@ -20,6 +20,19 @@ num moment_units(problem_builder *pb, const data_type *t, int64_t seconds)
     return num_mul(&pb->memory, num_of(seconds), power_of_ten(pb, t->places));
 }
 
+extent moment_extent(problem_builder *pb, const data_type *t)
+{
+    if (t->kind == TYPE_DATE)
+        return (extent){true, num_of(FIRST_DATE), num_of(LAST_DATE), TRUE_TERM};
+    if (t->kind != TYPE_TIME && t->kind != TYPE_DATETIME)
+        return (extent){.premise = TRUE_TERM};
+    int64_t first_day = t->kind == TYPE_TIME ? 0 : FIRST_DATE;
+    int64_t last_day = t->kind == TYPE_TIME ? 0 : LAST_DATE;
+    num low = moment_units(pb, t, first_day * SECONDS_PER_DAY);
+    num end = moment_units(pb, t, (last_day + 1) * SECONDS_PER_DAY);
+    return (extent){true, low, num_sub(&pb->memory, end, NUM_ONE), TRUE_TERM};
+}
+
 term moment_count(problem_builder *pb, symbolic v, int64_t seconds)
 {
     term size = term_number(pb->terms, SORT_INT, moment_units(pb, v.type, seconds));

@@ -169,6 +169,13 @@ class BitOperators(unittest.TestCase):
         text = "d: date require year(d) - 1980 << 9 | month(d) << 5 | day(d) == 0x5a5c"
         self.assertEqual(run("max", "-e", text), [{"d": "2025-02-28"}])
 
+    def test_the_parts_of_a_moment_with_fractions_of_a_second_keep_all_their_bits(self):
+        text = """t: time(3)  d: datetime(3)  x, y: int
+                  require t == 13:00:00 and d == 9000-01-01T00:00:00
+                  require x == hour(t) ^ 1 and y == year(d) ^ 1"""
+        row, = run("-e", text)
+        self.assertEqual((row["x"], row["y"]), (12, 9001))
+
     def test_boundary_rows_reach_both_ends_of_a_page(self):
         rows = run("boundary", "-e", "a: u16 n: u8 require a >> 12 == a + n + 3 >> 12")
         self.assertIn(0xfff, {row["a"] + row["n"] + 3 & 0xfff for row in rows})
