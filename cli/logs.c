@@ -34,6 +34,14 @@ static bool is_needed_otherwise(session *s, const char *flag_name, const struct 
     return false;
 }
 
+void refuse_to_overwrite(session *s, const char *flag_name, const char *name)
+{
+    struct stat file;
+    if (stat(name, &file) == 0 && S_ISREG(file.st_mode) && is_needed_otherwise(s, flag_name, &file))
+        env_fail(s->env, FAILURE_INPUT, "%s would overwrite %s, which the command also uses",
+                 flag_name, name);
+}
+
 /* A second descriptor for one of the program's own streams would write over what the first has. */
 static int descriptor_for_log(session *s, const char *flag_name, const char *name)
 {
@@ -43,9 +51,7 @@ static int descriptor_for_log(session *s, const char *flag_name, const char *nam
     bool exists = stat(name, &file) == 0;
     if (strcmp(name, "-") == 0 || (exists && is_same_file(&file, "-", p->output)))
         return p->output;
-    if (exists && S_ISREG(file.st_mode) && is_needed_otherwise(s, flag_name, &file))
-        env_fail(s->env, FAILURE_INPUT, "%s would overwrite %s, which the command also uses",
-                 flag_name, name);
+    refuse_to_overwrite(s, flag_name, name);
     if (exists && is_same_file(&file, "-", STDERR_FILENO))
         return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     return open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, READ_AND_WRITE);

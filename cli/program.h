@@ -67,6 +67,10 @@ void offer_files(session *s);
 
 /* ---- logs.c ---- */
 
+/* Fails if the file that a flag is to write is also an operand, another flag's file, or a word of
+ * the tested command, however each is spelt. */
+void refuse_to_overwrite(session *s, const char *flag_name, const char *name);
+
 int open_log_file(session *s, const char *flag_name, const char *name);
 int write_log_file(session *s, const char *name, const char *bytes, size_t length);
 void close_log_files(session *s);

@@ -305,6 +305,7 @@ static void stop_program(sut *system)
 static void write_report_file(session *s, const char *xml, size_t length)
 {
     const char *path = flag_text(s, "--junit");
+    refuse_to_overwrite(s, "--junit", path);
     FILE *file = fopen(path, "w");
     bool is_written = file && fwrite(xml, 1, length, file) == length;
     if (!file || fclose(file) != 0 || !is_written)

@@ -232,8 +232,14 @@ class Misbehaviour(InFolder):
 
     def test_a_report_does_not_overwrite_the_rules(self):
         rules = self.file("r.sonde", RULES)
-        self.assertEqual(run("run", rules, "--junit", rules, "--", "cat")[0], 2)
-        self.assertEqual(Path(rules).read_text(), RULES)
+        for report in rules, f"{self.folder}/./r.sonde":
+            self.assertEqual(run("run", rules, "--junit", report, "--", "cat")[0], 2)
+            self.assertEqual(Path(rules).read_text(), RULES)
+
+    def test_a_report_does_not_overwrite_the_tested_program(self):
+        script = self.file("app.sh", "exit 0")
+        self.assertEqual(on_rules("--junit", script, "--", "sh", script)[0], 2)
+        self.assertEqual(Path(script).read_text(), "exit 0")
 
     def test_the_report_is_xml_whatever_is_printed(self):
         report = self.file("report.xml")
