@@ -3,6 +3,7 @@
 
 #include "script/settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -128,9 +129,9 @@ void read_environment(session *s)
     const char *seed = getenv("SONDE_SEED");
     if (!seed || !*seed)
         return;
-    char *end;
-    s->defaults.seed = strtoull(seed, &end, 10);
-    if (*end)
-        env_fail(s->env, FAILURE_INPUT, "expected SONDE_SEED to be a whole number, found '%s'",
-                 seed);
+    errno = 0;
+    s->defaults.seed = strtoull(seed, NULL, 10);
+    if (errno != 0 || strspn(seed, "0123456789") < strlen(seed))
+        env_fail(s->env, FAILURE_INPUT,
+                 "expected SONDE_SEED to be a whole number from 0 to 2^64 - 1, found '%s'", seed);
 }

@@ -140,6 +140,8 @@ class Protocol(unittest.TestCase):
         self.assertGreater(len({value(SONDE_VALUES="random") for _ in range(4)}), 1)
         self.assertEqual(len({value(SONDE_VALUES="random", SONDE_SEED="7") for _ in range(2)}), 1)
         self.assertEqual(run("-in", stdin=script, env={"SONDE_VALUES": "most"})[0], 2)
+        for seed in ("-1", str(2**64)):
+            self.assertEqual(run("-in", stdin=script, env={"SONDE_SEED": seed})[0], 2)
 
 
 if __name__ == "__main__":
