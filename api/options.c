@@ -30,11 +30,11 @@ static num read_amount(sonde *s, const char *name, const char *given)
 static uint64_t read_count(sonde *s, const char *name, const char *given, uint64_t least,
                            uint64_t greatest)
 {
-    num n = read_amount(s, name, given);
-    if (!num_is_int(n) || num_bits(n) > 64 || num_low_bits(n) < least || num_low_bits(n) > greatest)
+    uint64_t count = 0;
+    if (!num_to_uint64(read_amount(s, name, given), &count) || count < least || count > greatest)
         api_fail(s, "expected a whole number from %ju to %ju for the option '%s', found '%s'",
                  (uintmax_t)least, (uintmax_t)greatest, name, given);
-    return num_low_bits(n);
+    return count;
 }
 
 static void set_range(sonde *s, const char *given)

@@ -1,8 +1,9 @@
 #include "base/env.h"
 
+#include "base/text.h"
+
 #include <assert.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static void *allocate_with_libc(void *user, void *block, size_t old_size, size_t new_size)
@@ -62,7 +63,7 @@ void env_fail_again(env *e)
 static void record_failure(env *e, failure_kind kind, place where, const char *format, va_list args)
 {
     failure recorded = {.kind = kind, .where = where};
-    (void)vsnprintf(recorded.message, sizeof recorded.message, format, args);
+    format_to_fit(recorded.message, sizeof recorded.message, format, args);
     e->failure = recorded;
 }
 

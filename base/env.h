@@ -104,8 +104,8 @@ static inline bool limits_reached(const env *e)
     return e->budget.stopped != STOP_NONE;
 }
 
-/* For readers: runs `work`, and gives a limit on size that it meets the place that `at` then has.
- */
+/* For readers: runs `work`. If that fails at a limit on size, the failure gets the place that `at`
+ * has by then. */
 static inline void env_locate(env *e, void (*work)(void *), void *argument, const place *at)
 {
     if (env_protect(e, work, argument))

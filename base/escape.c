@@ -1,17 +1,12 @@
 #include "base/escape.h"
 
-static bool is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 size_t next_character(const char *bytes, size_t available, uint32_t *code_point)
 {
     size_t length = utf8_decode(bytes, available, code_point);
     if (length > 0)
         return length;
-    if (available >= 3 && bytes[0] == '\xed' && is_continuation(bytes[1]) &&
-        is_continuation(bytes[2])) {
+    if (available >= 3 && bytes[0] == '\xed' && is_utf8_continuation(bytes[1]) &&
+        is_utf8_continuation(bytes[2])) {
         *code_point = 0xd000 | (uint32_t)(bytes[1] & 0x3f) << 6 | (uint32_t)(bytes[2] & 0x3f);
         return 3;
     }
@@ -44,9 +39,8 @@ void insert_byte(text *out, size_t at, char byte)
 /* Control codes, line separators, the marks that change the direction of text, and non-text. */
 static bool is_unsafe(uint32_t c)
 {
-    return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069) || is_surrogate(c) || c == 0xfeff ||
-           c == REPLACEMENT_CHARACTER;
+    return is_control_code(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
+           is_surrogate(c) || c == 0xfeff || c == REPLACEMENT_CHARACTER;
 }
 
 static bool is_simple(char byte)
@@ -92,7 +86,7 @@ void add_excerpt(text *out, const char *bytes, size_t length)
 {
     enum { MOST_BYTES = 60 };
     size_t shown = length < MOST_BYTES ? length : MOST_BYTES;
-    while (shown > 0 && shown < length && is_continuation(bytes[shown]))
+    while (shown > 0 && shown < length && is_utf8_continuation(bytes[shown]))
         shown--;
     text_add_char(out, '\'');
     size_t start = out->length;

@@ -1,6 +1,7 @@
 /* Arithmetic on small numbers in 128 bits. Whatever does not fit goes to bignum.c. */
 #include "base/bignum.h"
 #include "base/map.h"
+#include "base/num_bits.h"
 
 static uint64_t magnitude(int64_t n)
 {
@@ -201,15 +202,18 @@ bool num_to_int64(num x, int64_t *result)
         return true;
     }
     if (!num_is_int(x) || num_sign(x) > 0 || num_bits(x) != 64 ||
-        num_low_bits(x) != (uint64_t)INT64_MIN)
+        num_word(x, 0) != (uint64_t)INT64_MIN)
         return false;
     *result = INT64_MIN;
     return true;
 }
 
-uint64_t num_low_bits(num integer)
+bool num_to_uint64(num x, uint64_t *result)
 {
-    return num_is_big(integer) ? bignum_word(integer, 0) : (uint64_t)integer.top;
+    if (!num_is_int(x) || num_sign(x) < 0 || num_bits(x) > 64)
+        return false;
+    *result = num_word(x, 0);
+    return true;
 }
 
 double num_to_double(num x)

@@ -174,10 +174,12 @@ num num_mod(arena *a, num x, num y);
 num num_gcd(arena *a, num x, num y); /* never negative */
 num num_lcm(arena *a, num x, num y);
 
-bool num_to_int64(num x, int64_t *result); /* false unless x is an integer that fits */
-uint64_t num_low_bits(num integer);        /* modulo 2^64 */
-double num_to_double(num x);               /* close; infinite if out of range */
-uint32_t num_bits(num x);                  /* of the longer of the two parts */
+/* False unless x is an integer that fits. */
+bool num_to_int64(num x, int64_t *result);
+bool num_to_uint64(num x, uint64_t *result);
+
+double num_to_double(num x); /* close; infinite if out of range */
+uint32_t num_bits(num x);    /* of the longer of the two parts */
 uint64_t num_hash(num x);
 
 /* Writes `p` or `p/q`. */

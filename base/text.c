@@ -64,6 +64,16 @@ void text_format(text *t, const char *format, ...)
     va_end(arguments);
 }
 
+void format_to_fit(char *room, size_t size, const char *format, va_list arguments)
+{
+    if (vsnprintf(room, size, format, arguments) < (int)size)
+        return;
+    size_t end = size - sizeof "...";
+    while (end > 0 && is_utf8_continuation(room[end]))
+        end--;
+    memcpy(room + end, "...", sizeof "...");
+}
+
 const char *text_string(text *t)
 {
     text_grow(t, 0);
@@ -92,11 +102,11 @@ size_t utf8_decode(const char *bytes, size_t available, uint32_t *code_point)
         return 0;
     c &= 0x7fU >> length;
     for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!is_utf8_continuation(bytes[i]))
             return 0;
         c = c << 6 | (bytes[i] & 0x3f);
     }
-    if (c < least_of_length[length] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
+    if (c < least_of_length[length] || c > 0x10ffff || is_surrogate(c))
         return 0;
     *code_point = c;
     return length;

@@ -33,11 +33,10 @@ void trace_string(tracer *t, const char *key, const char *string)
     for (size_t left = strlen(string), length; left > 0; string += length, left -= length) {
         uint32_t c;
         length = next_character(string, left, &c);
-        bool is_control = c < ' ' || (c >= 0x7f && c < 0xa0);
         char escaped[sizeof "\\uffffffff"];
         if (c == '"' || c == '\\')
             line_writer_add(t->lines, "\\");
-        if (is_control || is_surrogate(c) || c == REPLACEMENT_CHARACTER) {
+        if (is_control_code(c) || is_surrogate(c) || c == REPLACEMENT_CHARACTER) {
             (void)snprintf(escaped, sizeof escaped, "\\u%04x", c);
             line_writer_add(t->lines, escaped);
         } else {

@@ -47,18 +47,13 @@ void write_bytes(session *s, const char *bytes, size_t length)
 
 /* ---- Notes ---- */
 
-static bool is_control(uint32_t c)
-{
-    return c < ' ' || (c >= 0x7f && c < 0xa0);
-}
-
 /* Standard error is line-buffered, so each line goes out whole. */
 static void put_escaped(FILE *to, const char *message)
 {
     for (size_t left = strlen(message), length; left > 0; message += length, left -= length) {
         uint32_t c;
         length = next_character(message, left, &c);
-        if (c != '\n' && is_control(c))
+        if (c != '\n' && is_control_code(c))
             fprintf(to, "\\x%02x", c);
         else if (is_surrogate(c))
             fprintf(to, "\\u%04x", c);
@@ -95,7 +90,8 @@ static void put_quotation(FILE *to, const source *file, place where)
     for (uint32_t column = 1; at < end && column < first + QUOTED_WIDTH + 20; column++) {
         uint32_t c;
         size_t length = next_character(at, (size_t)(end - at), &c);
-        if (column >= first && (is_control(c) || is_surrogate(c) || c == REPLACEMENT_CHARACTER))
+        if (column >= first &&
+            (is_control_code(c) || is_surrogate(c) || c == REPLACEMENT_CHARACTER))
             fputc(c == '\t' ? ' ' : '?', to);
         else if (column >= first)
             fwrite(at, 1, length, to);

@@ -192,6 +192,9 @@ void note(session *s, const char *format, ...) PRINTF_LIKE(2);
 /* The same without the prefix, for the further lines of a report. */
 void note_line(session *s, const char *format, ...) PRINTF_LIKE(2);
 
+/* A note for each of the lines, which all end with a newline. */
+void note_each_line(session *s, const char *lines);
+
 /* A note with the file, line and column, the line's text and a caret. */
 void note_at(session *s, place where, const char *format, ...) PRINTF_LIKE(3);
 

@@ -125,8 +125,7 @@ bool coverage_note(row_coverage *c)
     query_outcome found = cover_suite_measure(c->suite, &lines);
     if (c->lone_rows > PLACES_SHOWN)
         note(s, "%" PRIu64 " rows are part of no valid row", c->lone_rows);
-    for (const char *line = text_string(&lines), *end; (end = strchr(line, '\n')); line = end + 1)
-        note(s, "%.*s", (int)(end - line), line);
+    note_each_line(s, text_string(&lines));
     if (found.answer == ANSWER_UNSAT)
         note(s, "no solution exists, so no combination is feasible");
     else if (found.answer == ANSWER_UNKNOWN)

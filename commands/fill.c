@@ -114,16 +114,10 @@ static void read_batch(fill_run *f)
     }
 }
 
-static void note_lines(session *s, const char *line)
-{
-    for (const char *end; (end = strchr(line, '\n')); line = end + 1)
-        note(s, "%.*s", (int)(end - line), line);
-}
-
 static void note_new_warnings(fill_run *f)
 {
     const char *lines = keeper_warnings(f->keeper) + f->warned_length;
-    note_lines(f->session, lines);
+    note_each_line(f->session, lines);
     f->warned_length += strlen(lines);
 }
 
@@ -133,7 +127,7 @@ static void end_watch(fill_run *f)
     text lines = text_in(f->session->pool);
     if (f->watch && !keeper_has_dropped(f->keeper))
         watch_write_warnings(f->watch, &lines);
-    note_lines(f->session, text_string(&lines));
+    note_each_line(f->session, text_string(&lines));
     f->watch = NULL;
 }
 

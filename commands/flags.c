@@ -178,13 +178,17 @@ uint64_t flag_count(session *s, const char *name, uint64_t least, uint64_t great
     const char *given = flag_text(s, name);
     if (!given)
         return if_absent;
-    num n;
-    if (parse_number(s, given, strlen(given), &n) && num_is_int(n) && num_sign(n) >= 0 &&
-        num_bits(n) <= 64 && num_low_bits(n) >= least && num_low_bits(n) <= greatest)
-        return num_low_bits(n);
+    num n = NUM_ZERO;
+    uint64_t count;
+    if (parse_number(s, given, strlen(given), &n) && num_to_uint64(n, &count) && count >= least &&
+        count <= greatest)
+        return count;
     text expected = text_in(s->pool);
     text_format(&expected, "a whole number from %" PRIu64, least);
-    text_format(&expected, greatest < INT64_MAX ? " to %" PRIu64 : " up", greatest);
+    if (greatest < INT64_MAX || num_less(num_of(INT64_MAX), n))
+        text_format(&expected, " to %" PRIu64, greatest);
+    else
+        text_add(&expected, " up");
     fail_value(s, name, text_string(&expected));
 }
 

@@ -91,6 +91,11 @@ static const char *path_at_fault(decoder *d, const field *f)
     return is_wrapped ? arena_string(&d->values, inside + 1, strlen(inside) - 2) : name;
 }
 
+bool is_name_of_notes(const char *name)
+{
+    return strcmp(name, "sonde") == 0 || strncmp(name, "sonde.", strlen("sonde.")) == 0;
+}
+
 const char *advice_on_doubt(doubt which)
 {
     if (which == DOUBT_DATE_ORDER)

@@ -28,6 +28,9 @@ char declared_decimal_mark(session *s);
 /* How they would settle an ambiguous value, to follow the decoder's message. */
 const char *advice_on_doubt(doubt which);
 
+/* Whether a key or column holds sonde's own notes on a row, such as `sonde.why`. */
+bool is_name_of_notes(const char *name);
+
 /* How many bad places of one kind a command points at. */
 enum { PLACES_SHOWN = 5 };
 

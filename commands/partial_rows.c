@@ -29,11 +29,9 @@ partial_rows *partial_rows_open(session *s, const problem *p, index_vec shown)
 static void drop_notes(partial_reader *r)
 {
     uint32_t kept = 0;
-    vec_each (stranger, &r->strangers) {
-        const char *name = (*stranger)->name;
-        if (strcmp(name, "sonde") != 0 && strncmp(name, "sonde.", strlen("sonde.")) != 0)
+    vec_each (stranger, &r->strangers)
+        if (!is_name_of_notes((*stranger)->name))
             r->strangers.items[kept++] = *stranger;
-    }
     r->strangers.count = kept;
 }
 

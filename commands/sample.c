@@ -62,8 +62,7 @@ static void note_plan(row_printer *p)
 {
     text lines = text_in(p->session->pool);
     query_write_plan(p->query, &lines);
-    for (const char *line = text_string(&lines), *end; (end = strchr(line, '\n')); line = end + 1)
-        note(p->session, "%.*s", (int)(end - line), line);
+    note_each_line(p->session, text_string(&lines));
 }
 
 static void note_ignored_preferences(session *s, const problem *p)

@@ -246,8 +246,5 @@ void note_hints(session *s, text *lines)
 {
     s->hints.pool = s->pool;
     text_add(&s->hints, text_string(lines));
-    for (const char *line = text_string(lines), *end; *line; line = end + 1) {
-        end = strchr(line, '\n');
-        note(s, "%.*s", (int)(end - line), line);
-    }
+    note_each_line(s, text_string(lines));
 }

@@ -6,8 +6,6 @@
 #include "formats/rows/table.h"
 #include "query/cover/suite.h"
 
-#include <stdio.h>
-
 #define X(name) extern const command name##_command;
 #include "commands/commands.def"
 #undef X
@@ -172,8 +170,7 @@ void output_end_table(session *s)
 static void give_note(session *s, bool continues, place where, const char *format, va_list values)
 {
     char message[8 * FAILURE_MESSAGE_SIZE];
-    if (vsnprintf(message, sizeof message, format, values) >= (int)sizeof message)
-        memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
+    format_to_fit(message, sizeof message, format, values);
     s->host->note(s, continues, s->current ? where : (place){0}, message);
 }
 
@@ -183,6 +180,12 @@ void note(session *s, const char *format, ...)
     va_start(values, format);
     give_note(s, false, (place){0}, format, values);
     va_end(values);
+}
+
+void note_each_line(session *s, const char *lines)
+{
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        note(s, "%.*s", (int)(end - lines), lines);
 }
 
 void note_line(session *s, const char *format, ...)

@@ -1,13 +1,7 @@
 #include "opt/convex.h"
 
+#include "base/union_find.h"
 #include "opt/internal.h"
-
-static uint32_t find_root(uint32_t *parents, uint32_t node)
-{
-    while (parents[node] != node)
-        node = parents[node] = parents[parents[node]];
-    return node;
-}
 
 /* Integers leave no gaps under a totally unimodular matrix: one of differences, or one of ones and
  * minus ones whose graph has no cycle. */
@@ -25,8 +19,8 @@ static bool is_unimodular(ranges *r)
             if (!num_is_one(num_abs(&r->numbers, link->coefficient)))
                 return false;
             signs += num_sign(link->coefficient);
-            is_forest &= find_root(parents, link->part) != node;
-            parents[find_root(parents, link->part)] = node;
+            is_forest &= union_find_root(parents, link->part) != node;
+            parents[union_find_root(parents, link->part)] = node;
         }
         are_differences &= n->part_count <= 2 && signs == 0;
     }

@@ -1,5 +1,7 @@
 #include "sampler/span.h"
 
+#include "base/num_bits.h"
+
 wide wide_gcd(wide a, wide b)
 {
     a = wide_abs(a);
@@ -20,7 +22,7 @@ wide wide_of_num(num integer)
         return num_sign(integer) < 0 ? -ENDLESS : ENDLESS;
     /* The double is off by far less than 2^63, and the low bits say by how much. */
     wide near = (wide)num_to_double(integer);
-    return near + (int64_t)(num_low_bits(integer) - (uint64_t)near);
+    return near + (int64_t)(num_word(integer, 0) - (uint64_t)near);
 }
 
 num wide_fraction(arena *a, wide top, int64_t bottom)

@@ -85,7 +85,16 @@ term term_build(term_store *ts, const term_node *head, const term *args);
 /* The operator of `t` on other operands. */
 term term_rebuild(term_store *ts, term t, const term *args);
 
-/* The term with exactly this structure. For builders. */
+/* ---- For builders ---- */
+
+/* Room for folding constants. The numbers that an earlier builder left there die. */
+static inline arena *fresh_numbers(term_store *ts)
+{
+    arena_clear(&ts->folding);
+    return &ts->folding;
+}
+
+/* The term with exactly this structure. */
 term term_intern(term_store *ts, term_kind kind, sort s, uint32_t data, const term *args,
                  uint32_t count);
 

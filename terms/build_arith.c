@@ -14,12 +14,6 @@ static sort wider(sort a, sort b)
     return a == SORT_REAL ? a : b;
 }
 
-static arena *fresh_numbers(term_store *ts)
-{
-    arena_clear(&ts->folding);
-    return &ts->folding;
-}
-
 term term_le(term_store *ts, term a, term b)
 {
     assert(sort_is_numeric(sort_of(ts, a)) && sort_is_numeric(sort_of(ts, b)));

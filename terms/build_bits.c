@@ -11,12 +11,6 @@
 /* A concatenation with more parts is not opened by another. That keeps a long chain linear. */
 enum { MAX_OPENED_PARTS = 64 };
 
-static arena *fresh_numbers(term_store *ts)
-{
-    arena_clear(&ts->folding);
-    return &ts->folding;
-}
-
 static term make_op(term_store *ts, bits_op op, sort s, const term *args, uint32_t count)
 {
     return term_intern(ts, TERM_BITS_OP, s, op, args, count);

@@ -108,14 +108,6 @@ static heard decode_values(machine_link *link, const datum *record, arena *a, st
     return HEARD_OUTPUT;
 }
 
-static bool is_reset_record(const datum *record)
-{
-    if (!record || record->kind != DATUM_OBJECT || datum_exact_member(record, "gate"))
-        return false;
-    const datum *reset = datum_exact_member(record, "reset");
-    return reset && reset->kind == DATUM_BOOL && strcmp(reset->text, "true") == 0;
-}
-
 static heard read_output(machine_link *link, awaited what, arena *a, step *output)
 {
     arena_clear(&link->scratch);

@@ -5,7 +5,6 @@
 #include "sampler/row_set.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { USUAL_RANDOM_ROWS = 1000, PAIRWISE_EFFORT = 1, SENT_PER_PROGRESS = 8 };
 

@@ -134,11 +134,9 @@ static const char *record_as_line(rules_run *u, const datum *record)
     datum *members = pool_array(u->session->pool, datum, record->count + 1);
     if (record->kind == DATUM_OBJECT) {
         bare = (datum){.kind = DATUM_OBJECT, .items = members};
-        for (uint32_t i = 0; i < record->count; i++) {
-            const char *name = record->items[i].name;
-            if (strcmp(name, "sonde") != 0 && strncmp(name, "sonde.", strlen("sonde.")) != 0)
+        for (uint32_t i = 0; i < record->count; i++)
+            if (!is_name_of_notes(record->items[i].name))
                 members[bare.count++] = record->items[i];
-        }
     }
     u->json.length = 0;
     datum_write_json(&u->json, &bare, false);

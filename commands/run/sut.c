@@ -102,14 +102,19 @@ const datum *sut_line_as_json(sut *system, arena *into)
     return in.at == in.end ? read : NULL;
 }
 
+bool is_reset_record(const datum *record)
+{
+    if (!record || record->kind != DATUM_OBJECT || datum_exact_member(record, "gate"))
+        return false;
+    const datum *reset = datum_exact_member(record, "reset");
+    return reset && reset->kind == DATUM_BOOL && strcmp(reset->text, "true") == 0;
+}
+
 static bool line_is_reset(sut *system)
 {
     pool *p = pool_new(system->session->pool);
     arena data = arena_in(p);
-    const datum *read = sut_line_as_json(system, &data);
-    const datum *reset =
-        read && read->kind == DATUM_OBJECT ? datum_exact_member(read, "reset") : NULL;
-    bool is_reset = reset && reset->kind == DATUM_BOOL && strcmp(reset->text, "true") == 0;
+    bool is_reset = is_reset_record(sut_line_as_json(system, &data));
     pool_free(p);
     return is_reset;
 }
@@ -147,7 +152,7 @@ void sut_quote(text *out, const char *bytes, size_t length)
     while (at < length && at < MAX_QUOTED) {
         uint32_t c;
         size_t size = utf8_decode(bytes + at, length - at, &c);
-        if (size == 0 || c < ' ' || (c >= 0x7f && c < 0xa0)) {
+        if (size == 0 || is_control_code(c)) {
             text_format(out, "\\x%02x", (unsigned char)bytes[at++]);
         } else {
             text_add_bytes(out, bytes + at, size);

@@ -63,12 +63,14 @@ sut_event sut_send(sut *system, const char *line);
  * takes to start up is not counted. */
 sut_event sut_receive(sut *system, double wait);
 
-/* Whether a line comes within the wait. If the system is lost instead, the next `sut_send` says so.
- */
+/* Whether a line comes within the wait. If the system is lost, the next `sut_send` says so. */
 bool sut_has_more(sut *system, double wait);
 
 /* The last line as one JSON value, or null if it is none. */
 const datum *sut_line_as_json(sut *system, arena *into);
+
+/* Whether it is the answer to a reset, and no output with a parameter `reset`. It may be null. */
+bool is_reset_record(const datum *record);
 
 /* Sends {"reset":true}, passes over other lines, and waits with patience for the same answer. */
 sut_event sut_reset(sut *system);

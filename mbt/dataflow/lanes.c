@@ -1,5 +1,7 @@
 #include "mbt/dataflow/lanes.h"
 
+#include "base/num_bits.h"
+
 enum { CHUNK_BITS = 62, TICKS_PER_LANE = 12 };
 
 static sliced *new_sliced(lane_unit *u, uint32_t width)
@@ -41,7 +43,7 @@ static void deposit(arena *a, sliced *x, num n, lanes where)
     const num radix = num_of((int64_t)1 << CHUNK_BITS);
     uint32_t i = 0;
     for (; num_is_big(n); n = num_int_div(a, n, radix))
-        for (uint64_t chunk = num_low_bits(n), end = i + CHUNK_BITS; i < end; chunk >>= 1)
+        for (uint64_t chunk = num_word(n, 0), end = i + CHUNK_BITS; i < end; chunk >>= 1)
             x->planes[i++] |= where & -(chunk & 1);
     for (int64_t rest = n.top; i < x->width; rest >>= 1)
         x->planes[i++] |= where & -(uint64_t)(rest & 1);

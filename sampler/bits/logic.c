@@ -1,5 +1,7 @@
 #include "sampler/bits/logic.h"
 
+#include "base/union_find.h"
+
 bit_logic *logic_new(pool *parent)
 {
     pool *p = pool_new(parent);
@@ -161,13 +163,6 @@ bit_logic *logic_over_inputs(pool *parent, const bit_logic *l, net assumed)
 
 /* ---- Pieces ---- */
 
-static uint32_t find_leader(uint32_t *leaders, uint32_t id)
-{
-    while (leaders[id] != id)
-        id = leaders[id] = leaders[leaders[id]];
-    return id;
-}
-
 /* A forest over the gates, with a tree for each piece. The other gates have 0. */
 static uint32_t *link_gates(pool *p, const bit_logic *l)
 {
@@ -179,8 +174,8 @@ static uint32_t *link_gates(pool *p, const bit_logic *l)
         for (int i = 0; i < 3 && leaders[id] != 0; i++) {
             uint32_t below = net_source(l->nets.gates.items[id].inputs[i]);
             if (below != 0)
-                leaders[leaders[below] ? find_leader(leaders, below) : below] =
-                    find_leader(leaders, id);
+                leaders[leaders[below] ? union_find_root(leaders, below) : below] =
+                    union_find_root(leaders, id);
         }
     }
     return leaders;
@@ -194,7 +189,7 @@ logic_piece_vec logic_pieces(pool *p, const bit_logic *l)
     net_copier c = net_copier_in(scratch, &l->nets, NULL);
     logic_piece_vec pieces = {0};
     for (uint32_t i = 0; i < l->inputs.count; i++) {
-        uint32_t leader = find_leader(leaders, i + 1);
+        uint32_t leader = union_find_root(leaders, i + 1);
         if (leader == 0)
             continue;
         if (piece_after[leader] == 0) {
@@ -206,7 +201,8 @@ logic_piece_vec logic_pieces(pool *p, const bit_logic *l)
         vec_push(p, &piece->members, i);
     }
     vec_each (x, &l->required) {
-        bit_logic *own = pieces.items[piece_after[find_leader(leaders, net_source(*x))] - 1].logic;
+        bit_logic *own =
+            pieces.items[piece_after[union_find_root(leaders, net_source(*x))] - 1].logic;
         c.to = &own->nets;
         vec_push(own->pool, &own->required, net_copy(&c, *x));
     }

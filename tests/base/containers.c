@@ -120,6 +120,22 @@ static void utf8_reads_what_it_writes_and_nothing_else(void **state)
         assert_int_equal(utf8_decode(invalid[i], strlen(invalid[i]), &read), 0);
 }
 
+static void fail_with(void *argument)
+{
+    text *message = argument;
+    env_fail(message->pool->env, FAILURE_INPUT, "%s", text_string(message));
+}
+
+static void a_long_message_is_cut_between_characters(void **state)
+{
+    text message = text_in(*state);
+    while (message.length < FAILURE_MESSAGE_SIZE)
+        text_add(&message, "€");
+    env *e = message.pool->env;
+    assert_false(env_protect(e, fail_with, &message));
+    assert_string_equal(e->failure.message + strlen(e->failure.message) - strlen("€..."), "€...");
+}
+
 static void a_spent_budget_stays_spent_until_restarted(void **state)
 {
     env *e = ((pool *)*state)->env;
@@ -144,6 +160,7 @@ int main(void)
         pool_test(a_heap_yields_the_highest_priority),
         pool_test(sorting_is_stable),
         pool_test(utf8_reads_what_it_writes_and_nothing_else),
+        pool_test(a_long_message_is_cut_between_characters),
         pool_test(a_spent_budget_stays_spent_until_restarted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
