@@ -14,6 +14,22 @@ IN_RUBY = """require "sonde"
 require "pathname"
 print Sonde.run(:solve, ARGV[0], trace: Pathname(ARGV[1]), proof: ARGV[2]).text"""
 
+# It is interrupted while the trace grows, when most of its callbacks are to the writer.
+CTRL_C_IN_RUBY = """require "sonde"
+places = (1..14 * 13).each_slice(13).to_a
+clauses = places + places.combination(2).flat_map { |a, b| a.zip(b).map { _1.map(&:-@) } }
+formula = "p cnf 182 #{clauses.size} #{clauses.map { [*_1, 0] }.join(" ")}"
+trap("INT", "DEFAULT")
+Thread.new do
+  sleep 0.001 until File.size?(ARGV[0])
+  Process.kill("INT", Process.pid)
+end
+begin
+  Sonde.run(:solve, formula, trace: ARGV[0], work: 10**9).text
+rescue Interrupt, Sonde::Unknown => e
+  print e.class
+end"""
+
 
 def by_program(trace, proof):
     return subprocess.check_output([os.environ["SONDE"], "-e", FORMULA, "--trace", trace,
@@ -55,6 +71,10 @@ class Logs(unittest.TestCase):
         with self.assertRaises(subprocess.CalledProcessError) as caught:
             by_ruby(missing, self.proof)
         self.assertRegex(caught.exception.output, "cannot write .*missing: No such file")
+
+    def test_ctrl_c_comes_out_of_a_traced_run_in_ruby(self):
+        said = subprocess.check_output(["ruby", "-w", "-e", CTRL_C_IN_RUBY, self.trace], text=True)
+        self.assertEqual(said, "Interrupt")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ module Sonde
 
   private_constant :Library, :Values, :Type, :Operands, :Show, :Alarm, :Session, :Context, :Log,
                    :Query, :Origin, :SourceLine, :Pattern, :Seeds, :Bits, :BitMethods, :Importer,
-                   :Clocks, :Server, :Subject, :AdaptedSystem
+                   :Clocks, :Server, :Subject, :AdaptedSystem, :Feed, :CommandRows, :Filling
 
   class << self
     def bool(name) = Variable.new(name, Type::BOOL)

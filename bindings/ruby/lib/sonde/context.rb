@@ -9,14 +9,6 @@ module Sonde
     IRREGULAR = [*VARIADIC, :named].freeze
     RECURSION = 16 # levels of a term; deeper ones take a slower way
 
-    # Starts the file of a trace or a proof, or adds to it.
-    WRITER = FFI::Function.new(:int, %i[pointer string pointer size_t]) do |_, name, piece, length|
-      File.binwrite(name, piece.read_bytes(length), mode: length.zero? ? "wb" : "ab")
-      0
-    rescue SystemCallError => e
-      e.errno
-    end
-
     # In a context +for_reports+, a constraint without a name gets its own text as one.
     def initialize(options, alarm, for_reports: false)
       super(options, alarm)

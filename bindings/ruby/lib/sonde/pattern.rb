@@ -31,7 +31,7 @@ module Sonde
       return anchor_of(scanner) if scanner.scan(/\\[AzZbB]|[$^]/)
       return "(?:" if scanner.skip(/\(\?-mix:/) # an interpolated Regexp without options
       raise ArgumentError, "a pattern cannot have options" if scanner.match?(/\(\?[imxadu-]/)
-      return scanner.matched unless scanner.scan(/\{\d+\}\?/) || !scanner.scan(/\\?./m)
+      return scanner.scan(/\\?./m) unless scanner.scan(/\{\d+\}\?/)
 
       raise ArgumentError, "Ruby reads x#{scanner.matched} as (?:x#{scanner.matched.chop})?: " \
                            "write that, or leave out the ?"

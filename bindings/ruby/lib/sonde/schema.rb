@@ -8,8 +8,7 @@ module Sonde
     NAME = /\A(?!\s*\{)(.+?\.(?:json|ya?ml))(?:#(.*))?\z/i
     READING = %i[draft message assert_formats rules].freeze
     UNNAMED = "<schema>.json" # marks a text as a schema
-    ENDLESS = (2**63) - 1
-    private_constant :NAME, :READING, :UNNAMED, :ENDLESS
+    private_constant :NAME, :READING, :UNNAMED
 
     # Takes a path, which may have a fragment, a text or a Hash. The options are +draft+, +message+,
     # +assert_formats+, +rules+ and those of a solver. A number with a fraction is a BigDecimal, or
@@ -34,7 +33,8 @@ module Sonde
 
     # Draws random values, without end unless there is a +count+.
     def sample(count = nil, **flags, &block)
-      rows(:sample, nil, flags.merge(n: count || flags[:n] || ENDLESS), &:itself).each(&block)
+      count ||= flags[:n] || Library::MOST_ROWS
+      rows(:sample, nil, flags.merge(n: count), &:itself).each(&block)
     end
 
     def min(**flags) = rows(:min, nil, flags, &:itself).to_a.first

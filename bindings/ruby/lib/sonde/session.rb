@@ -23,8 +23,27 @@ module Sonde
       end
     end
 
-    # Signal handlers run in here. If one raises, ffi returns 0, and raises it again after the call.
-    WATCHER = FFI::Function.new(:int, [:pointer]) { Thread.current[:sonde].go_on? ? 1 : 0 }
+    # Signal handlers run in these two. What one raises is kept for the end of the call, since ffi
+    # would forget it at the next callback.
+    # rubocop:disable Lint/RescueException
+    WATCHER = FFI::Function.new(:int, [:pointer]) do
+      Thread.current[:sonde].go_on? ? 1 : 0
+    rescue Exception => e
+      Thread.current[:sonde].raised ||= e
+      0
+    end
+
+    # Starts the file of a trace or a proof, or adds to it.
+    WRITER = FFI::Function.new(:int, %i[pointer string pointer size_t]) do |_, name, piece, length|
+      File.binwrite(name, piece.read_bytes(length), mode: length.zero? ? "wb" : "ab")
+      0
+    rescue SystemCallError => e
+      e.errno
+    rescue Exception => e
+      Thread.current[:sonde].raised ||= e
+      Errno::EINTR::Errno
+    end
+    # rubocop:enable Lint/RescueException
 
     # Thread#kill and Timeout would jump out of the watcher, over the library's own frames.
     DEFERRED = { Object => :never }.freeze
@@ -32,7 +51,7 @@ module Sonde
     FAILURES = [Library::UNKNOWN, Library::ERROR].freeze
 
     attr_reader :importer
-    attr_accessor :server
+    attr_accessor :server, :raised
 
     # For the user's code in a callback. A jump would pass over the library's own frames, and only
     # an exception can take its place.
@@ -78,15 +97,16 @@ module Sonde
     # After an interrupt, the next message would repeat that call's.
     def forget_error = Library.error(@pointer)
 
-    def go_on? = @heard == @alarm.rings && !Thread.pending_interrupt?
+    def go_on? = !raised && @heard == @alarm.rings && !Thread.pending_interrupt?
 
     # Calls a slow function.
     def run(function, *arguments)
       outer = Thread.current[:sonde]
       Thread.current[:sonde] = self
       Thread.handle_interrupt(DEFERRED) { Library.send(function, @pointer, *arguments) }
-            .tap { server&.raise_again }
+            .tap { raised ? raise(raised) : server&.raise_again }
     ensure
+      self.raised = nil
       Thread.current[:sonde] = outer
       @memory.report
     end
