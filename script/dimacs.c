@@ -47,6 +47,10 @@ answer dimacs_prove(pool *p, const char *bytes, size_t length, text *out, line_w
     literal_vec clause = {0};
     uint32_t clause_count = 0;
     for (dimacs_reader r = start; dimacs_next_clause(p, &r); clause_count++) {
+        if (proof && r.clauses_read > r.clause_count)
+            env_fail_at(p->env, FAILURE_INPUT, r.clause_place,
+                        "more clauses than the header announces; a checker of the proof would "
+                        "not read them");
         clause.count = 0;
         vec_each (l, &r.clause)
             vec_push(p, &clause, negate_if(literal_of((bool_var)abs(*l)), *l < 0));

@@ -103,6 +103,13 @@ class Proofs(unittest.TestCase):
             self.assertEqual((status, out, self.proof.read_text()), (2, "", "kept"))
             self.assertIn(why, err)
 
+    def test_clauses_that_a_checker_would_not_read_are_refused(self):
+        miscounted = "p cnf 1 1\n1 0\n-1 0\n"
+        self.assertEqual(run(stdin=miscounted)[:2], (0, "s UNSATISFIABLE\n"))
+        status, out, err = run("--proof", self.proof, stdin=miscounted)
+        self.assertEqual((status, out), (2, ""))
+        self.assertIn(":3:1: error: more clauses than the header announces", err)
+
     def test_the_trace_cannot_go_to_the_same_file(self):
         for other in self.proof, f"{self.proof.parent}/./proof.drat":
             status, _, err = run("--proof", self.proof, "--trace", other, stdin="p cnf 1 0")
