@@ -6,8 +6,12 @@
  */
 #include "theories/candidate.h"
 #include "base/sort.h"
+#include "checkers/formulas/formulas.h"
+#include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 /* ---- Values ---- */
 
@@ -355,7 +359,10 @@ static void state_collision(engine *e, pool *p, term distinct)
     vec_each (equation, &equations)
         if (request_split(e, *equation))
             return;
-    request_lemma(e, term_implies(ts, all_pairs_differ(e, distinct), distinct));
+    term lemma = term_implies(ts, all_pairs_differ(e, distinct), distinct);
+    assert(lemma_is_valid(ts, lemma));
+    if (request_lemma(e, lemma))
+        trace_lemma(e, "arithmetic", lemma);
 }
 
 static void state_shared_equalities(engine *e, pool *p)
