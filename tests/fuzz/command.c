@@ -53,7 +53,11 @@ static outcome execute(trial *t, env *e, char *const *arguments)
     char *notes;
     size_t notes_length;
     program s = {.output = fileno(out), .notes = open_memstream(&notes, &notes_length)};
+    size_t memory_limit = e->memory.limit;
     outcome o = {.status = program_run(&s, e, arguments)};
+    o.work = e->budget.work;
+    o.had_little_memory = memory_limit < USUAL_MEMORY || e->memory.peak > USUAL_MEMORY / 2 ||
+                          e->failure.kind == FAILURE_MEMORY;
     env_destroy(e);
     fclose(out);
     fclose(s.notes);

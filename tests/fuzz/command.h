@@ -17,11 +17,17 @@ typedef struct {
     exit_status status;
     piece out; /* ends with a zero */
     const char *notes;
+    uint64_t work;
+    bool had_little_memory; /* it may have met the limit */
 } outcome;
 
 /* The format gives the command and its flags, set apart by spaces. `second` may be null. The
  * trial's generator adds limits, and sometimes other heuristics. */
 outcome try_command(trial *t, const memory_file *first, const memory_file *second,
                     const char *format, ...) PRINTF_LIKE(4);
+
+/* logs.c */
+void expect_same_with_trace(trial *t, const memory_file *file);
+void expect_proof_only_of_unsat(trial *t, const memory_file *formula);
 
 #endif

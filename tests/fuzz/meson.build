@@ -10,6 +10,7 @@ harnesses = declare_dependency(
     'answers.c',
     'calls.c',
     'command.c',
+    'logs.c',
     'models.c',
     'mutate.c',
     'problems.c',

@@ -159,6 +159,8 @@ void fuzz_smtlib(trial *t)
     if (rng_below(&t->random, 16) == 0)
         trial_expect(t, !strstr(try_command(t, &script, NULL, "tune").notes, "WRONG ANSWER"),
                      "the settings of a race agree");
+    if (rng_below(&t->random, 4) == 0)
+        expect_same_with_trace(t, &script);
     /* A script tells the reason for an `unknown` only when it is asked. */
     text asking = text_in(t->pool);
     text_add_bytes(&asking, t->input.bytes, t->input.length);
@@ -184,6 +186,10 @@ void fuzz_dimacs(trial *t)
     } else if (o.status == STATUS_DONE) {
         o = try_command(t, &formula, NULL, "min");
         trial_expect(t, o.status != STATUS_NO_SOLUTION, "a satisfiable formula has a least row");
+    }
+    if (rng_below(&t->random, 4) == 0) {
+        expect_same_with_trace(t, &formula);
+        expect_proof_only_of_unsat(t, &formula);
     }
     ask_for_data(t, &formula);
 }
