@@ -191,7 +191,11 @@ class Limits(unittest.TestCase):
     def test_a_timeout_ends_a_script_after_its_queries(self):
         script = pigeons(14) + "(check-sat)(get-info :reason-unknown)(check-sat)"
         replies = 'unknown\n(:reason-unknown "timeout")\n'
-        self.assertEqual(run("-", "--timeout", "2", stdin=script), (3, replies, ""))
+        for seconds in "0.3", "3", "30":  # a slow machine gets more time to reach the check
+            ending = run("-", "--timeout", seconds, stdin=script)
+            if ending[1].startswith("unknown"):
+                break
+        self.assertEqual(ending, (3, replies, ""))
 
     def test_a_timeout_ends_a_wait_for_input(self):
         with subprocess.Popen(

@@ -23,6 +23,7 @@ def whole(low, high):
 
 
 def ask(command, schema, rules, *flags, stdin=None):
+    flags += ("--seed", 1) if command in ("sample", "cover") else ()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "schema.json").write_text(json.dumps(schema))
         Path(folder, "rules.sonde").write_text(rules)
@@ -34,7 +35,7 @@ def ask(command, schema, rules, *flags, stdin=None):
 
 
 def sample(schema, rules, count=100, *flags):
-    status, values, notes = ask("sample", schema, rules, "-n", count, "--seed", 1, *flags)
+    status, values, notes = ask("sample", schema, rules, "-n", count, *flags)
     assert (status, len(values)) == (0, count), notes
     return values
 

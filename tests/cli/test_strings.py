@@ -177,7 +177,8 @@ class Csv(Command):
         for values in "min", "max", "boundary", "random":
             table = self.table("tests", "-e", MACHINE, "--values", values, "--seed", "1")
             self.assertTrue(table)
-            self.assertEqual([c for c in table[0] if FORMULA.match(c) or UNASKED.search(c)], [])
+            self.assertEqual([c for row in table for c in row
+                              if FORMULA.match(c) or UNASKED.search(c)], [])
 
     def test_numbers_and_phone_numbers_stay_as_they_are(self) -> None:
         for text in "-5", "+1.5e-3", "-1/3", "+49 30 123-456", "+1 (555) 123", "-", "a=b":

@@ -9,7 +9,7 @@ import unittest
 from random import Random
 
 SONDE = os.environ.get("SONDE", "build/sonde")
-SEEDS = range(int(os.environ.get("SEEDS", "2")))
+SEEDS = range(int(os.environ.get("SONDE_TEST_SEEDS", "2")))
 STRINGS = ["".join(s) for n in range(5) for s in itertools.product("ab-", repeat=n)]
 ATOMS = ("a", "b", "-", ".", "[ab]", "[^a]", r"\w")
 ANCHORS = ("^", "$", r"\b", r"\B")
@@ -152,7 +152,7 @@ class Properties(unittest.TestCase):
                              (522, ("scx=Greek",)), (22, ("ASCII_Hex_Digit", "AHex"))):
             for name in names:
                 done = sonde("enumerate", f"s: string matches /\\p{{{name}}}/", "--count")
-                self.assertIn(str(count), done.stdout, name)
+                self.assertEqual(int(done.stdout), count, name)
 
     def test_a_negation_holds_all_other_characters_also_when_case_is_ignored(self):
         self.assertEqual(self.members(r"[^\P{Lu}]"), self.members(r"\p{Lu}"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 SONDE = os.path.abspath(os.environ.get("SONDE", "build/sonde"))
-SEEDS = range(int(os.environ.get("SEEDS", "30")))
+SEEDS = range(int(os.environ.get("SONDE_TEST_SEEDS", "30")))
 MOST_VALUES = 400
 
 # A value is a pair of its kind and its contents, so that 1 is 1.0 but not true. An object is the

@@ -149,7 +149,7 @@ class Faults(unittest.TestCase):
 
     def test_faults_keeps_to_max_steps(self):
         out = run("tests", ACCOUNT, "--faults", "--max-steps", "30")[1]
-        self.assertLessEqual(sum(len(test["path"]) for test in records(out)), 30)
+        self.assertIn(sum(len(test["path"]) for test in records(out)), range(1, 31))
 
 
 if __name__ == "__main__":

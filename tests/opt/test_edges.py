@@ -144,7 +144,10 @@ class Extremes(unittest.TestCase):
     def test_timeout_gives_the_best_row_so_far(self):
         source = "top: int\nxs: list(13) of int in 0..1000\nrequire all(x <= top for x in xs)\n" \
                  "require distinct(abs(x - y) for i, x in xs for j, y in xs if i < j)"
-        done = run("min", "-e", source, "--timeout", "2")
+        for seconds in "0.3", "3", "30":  # a slow machine gets more time to have a row
+            done = run("min", "-e", source, "--timeout", seconds)
+            if done.stdout:
+                break
         row = json.loads(done.stdout)
         self.assertEqual((done.returncode, row["sonde"]["optimal"]), (3, False))
         self.assertLessEqual(row["sonde"].get("bound", 0), 106)

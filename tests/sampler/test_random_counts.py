@@ -1,7 +1,7 @@
 """Counts of small random problems, with and without --vars, against brute force.
 
 With no effort for its cursors, the counter takes even a small problem apart. For a long run, give
-the number of problems of each kind: `SONDE_COUNTS=2000`.
+the number of problems of each kind: `SONDE_TEST_SEEDS=2000`.
 """
 import itertools
 import math
@@ -13,7 +13,7 @@ from fractions import Fraction
 
 from test_commands import sonde
 
-PROBLEMS = int(os.environ.get("SONDE_COUNTS", 25))
+PROBLEMS = int(os.environ.get("SONDE_TEST_SEEDS", 25))
 FIRST_SEED = int(os.environ.get("SONDE_FIRST_SEED", 0))
 WORDS = ["".join(w) for n in range(4) for w in itertools.product("a1-", repeat=n)]
 PATTERNS = ["[a1]{1,2}", "a{0,3}", "[a1-]", "1{1,2}-?", "(a|a1|1-)", "[1-]{2}", "-?a", "1{1,3}"]

@@ -1,6 +1,6 @@
 """Rows and counts of bit-vectors: random rules against brute force, and rules as for hardware.
 
-For a long run, give the number of random problems of each kind: `SONDE_COUNTS=2000`.
+For a long run, give the number of random problems of each kind: `SONDE_TEST_SEEDS=2000`.
 """
 import collections
 import itertools
@@ -14,7 +14,7 @@ import unittest
 from test_commands import rows, sample, sonde
 
 IS_SANITIZED = os.environ.get("SONDE_SANITIZERS", "none") != "none"
-PROBLEMS = int(os.environ.get("SONDE_COUNTS", 4 if IS_SANITIZED else 20))
+PROBLEMS = int(os.environ.get("SONDE_TEST_SEEDS", 4 if IS_SANITIZED else 20))
 
 
 def declare(**sorts):
