@@ -36,24 +36,24 @@ class Reference(unittest.TestCase):
 
 @unittest.skipUnless(shutil.which("z3"), "needs z3 on PATH")
 class Slice(unittest.TestCase):
+    def assert_confirmed(self, scripts, *flags):
+        """Z3 must really decide most of the claims. Returns the counts of the answers."""
+        judge = Judge([SONDE, *flags, "-"], ["z3", "-in"])
+        self.assertEqual([(f.script.seed, f.kind) for f in judge.failures(scripts)], [])
+        counts = judge.counts
+        self.assertLess(counts["unconfirmed"], (counts["sat"] + counts["unsat"]) / 10, counts)
+        return counts
+
     def test_z3_confirms_every_reply(self):
-        judge = Judge([SONDE, "-"], ["z3", "-in"])
-        failures = judge.failures([generate(seed) for seed in range(760)])
-        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
-        self.assertGreater(min(judge.counts["sat"], judge.counts["unsat"]), 200)
+        counts = self.assert_confirmed([generate(seed) for seed in range(760)])
+        self.assertGreater(min(counts["sat"], counts["unsat"]), 200)
 
     def test_z3_confirms_the_dive_for_large_problems(self):
-        always = ["--option", "smt.dive-after=0"]
-        judge = Judge([SONDE, *always, "-"], ["z3", "-in"])
-        failures = judge.failures([generate(seed) for seed in range(250)])
-        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
+        self.assert_confirmed([generate(seed) for seed in range(250)], "--option=smt.dive-after=0")
 
     def test_z3_confirms_algebra_and_bisection(self):
-        alone = ["--option", "arith.product-rounds=0"]
-        judge = Judge([SONDE, *alone, "-"], ["z3", "-in"])
-        failures = judge.failures([generate(seed, f"{sort}-polynomials") for seed in range(40)
-                                   for sort in ("integer", "real")])
-        self.assertEqual([(f.script.seed, f.kind) for f in failures], [])
+        self.assert_confirmed([generate(seed, f"{sort}-polynomials") for seed in range(40)
+                               for sort in ("integer", "real")], "--option=arith.product-rounds=0")
 
     def test_a_solver_that_lies_is_caught(self):
         liar = ("import subprocess, sys\n"
