@@ -8,7 +8,7 @@ import zlib
 from random import Random
 
 SONDE = os.environ.get("SONDE", "build/sonde")
-SEEDS = range(int(os.environ.get("SEEDS", "25")))
+SEEDS = range(int(os.environ.get("SONDE_TEST_SEEDS", "25")))
 NARROW = {"u3": range(8), "i3": range(-4, 4), "int in -9..-3": range(-9, -2),
           "u4 in 9..": range(9, 16)}
 WIDE = {"u8": range(256), "i16": range(-2**15, 2**15), "u64": range(2**64),
