@@ -114,7 +114,7 @@ static void ask_for_data(trial *t, const memory_file *source_file)
         ask_for_rows(t, source_file,
                      trial_pick(t, "min|max|min --priority pareto|sample -n 4|sample -n 4 --unique|"
                                    "sample -n 4 --mode uniform|enumerate -n 4|boundary|invalid|"
-                                   "cover --seed 1 --effort 0|"
+                                   "cover --seed 1 --effort 0|sample -n 4 --mode even|"
                                    "sample -n 2 --mode uniform --option sample.exact-cost=1 "
                                    "--option sample.plan-effort=0"));
 }
