@@ -18,17 +18,23 @@ static void write_to_host(void *user, const char *bytes, size_t length)
         log->error = log->session->host->write_log(log->session, log->name, bytes, length);
 }
 
+/* Whether the problem may have been meant to be a schema: it is one, or none is named. */
+static bool may_be_schema(const session *s)
+{
+    const char *name = s->operands[0] ? s->operands[0]->file_name : NULL;
+    language of;
+    if (language_of_name(name, &of))
+        return of == LANGUAGE_SCHEMA;
+    return name && strcmp(name, "-") == 0;
+}
+
 /* In `sonde --trace a.smt2`, the name of the trace was forgotten. And a file that the problem
  * imports is not known until it is read. */
-static void refuse_name_of_problem(session *s, const char *flag_name, const char *name)
+void refuse_name_of_problem(session *s, const char *flag_name)
 {
+    const char *name = flag_text(s, flag_name);
     language of;
-    language of_problem;
-    if (!language_of_name(name, &of))
-        return;
-    bool is_schema = s->operands[0] && language_of_name(s->operands[0]->file_name, &of_problem) &&
-                     of_problem == LANGUAGE_SCHEMA;
-    if (of != LANGUAGE_SCHEMA || is_schema)
+    if (language_of_name(name, &of) && (of != LANGUAGE_SCHEMA || may_be_schema(s)))
         env_fail(s->env, FAILURE_INPUT,
                  "%s would overwrite %s, which is named like a problem; choose another ending",
                  flag_name, name);
@@ -43,7 +49,7 @@ line_writer *session_open_log(session *s, const char *flag_name)
         env_fail(s->env, FAILURE_UNSUPPORTED, "%s cannot be written here", flag_name);
     if (!*name)
         env_fail(s->env, FAILURE_INPUT, "expected FILE after %s", flag_name);
-    refuse_name_of_problem(s, flag_name, name);
+    refuse_name_of_problem(s, flag_name);
     for (const session_log *other = s->logs; other; other = other->next)
         if (strcmp(other->name, name) == 0)
             env_fail(s->env, FAILURE_INPUT, "the trace and the proof cannot share %s", name);

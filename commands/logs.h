@@ -12,6 +12,9 @@
 /* Has the host make the file that this flag names. Null if the flag is not given. */
 line_writer *session_open_log(session *s, const char *flag_name);
 
+/* Fails if the flag, which names a file to write, has a name such as rules.sonde. */
+void refuse_name_of_problem(session *s, const char *flag_name);
+
 /* For session.c. The environment is traced only from `logs_resume` to `logs_pause` or `logs_end`,
  * since a context may do other work between a command's rows. */
 void logs_resume(session *s);

@@ -3,6 +3,7 @@
 
 #include "commands/given_rows.h"
 #include "commands/host.h"
+#include "commands/logs.h"
 #include "commands/models/models.h"
 #include "commands/schemas/forms.h"
 #include "formats/sonde/read.h"
@@ -130,6 +131,7 @@ static test_run *test_run_new(session *s)
             env_fail(s->env, FAILURE_INPUT, "--junit would overwrite %s, which is to be read",
                      name);
     }
+    refuse_name_of_problem(s, "--junit");
     *r->system = (sut){.session = s,
                        .patience = r->wait > 0 ? r->wait : USUAL_PATIENCE,
                        .startup = r->wait > 0 ? STARTUP_WITH_WAIT : USUAL_STARTUP,

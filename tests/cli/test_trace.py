@@ -133,6 +133,15 @@ class Traces(unittest.TestCase):
             done = subprocess.run([SONDE, "--trace", rules], stdin=piped, capture_output=True)
         self.assertEqual((done.returncode, rules.read_text(), part.read_text()), (2, SUM, SUM))
 
+    def test_a_schema_or_an_import_in_the_place_of_a_report_is_kept(self):
+        schema, part = self.folder / "pet.json", self.folder / "part.sonde"
+        for path, arguments in ((schema, ["sample", "--trace", schema]),
+                                (part, ["run", "-e", SUM, "--junit", part, "--", "cat"])):
+            path.write_text("kept")
+            done = subprocess.run([SONDE, *arguments], input=SUM, capture_output=True, text=True)
+            self.assertEqual((done.returncode, path.read_text()), (2, "kept"))
+            self.assertIn("named like a problem", done.stderr)
+
     def test_the_script_counts_the_events_of_a_run(self):
         self.trace("-e", PIGEONS)
         done = subprocess.run([sys.executable, "-B", ROOT / "bench" / "plot_trace.py", self.file],
