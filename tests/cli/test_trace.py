@@ -135,7 +135,7 @@ class Traces(unittest.TestCase):
 
     def test_a_schema_or_an_import_in_the_place_of_a_report_is_kept(self):
         schema, part = self.folder / "pet.json", self.folder / "part.sonde"
-        for path, arguments in ((schema, ["sample", "--trace", schema]),
+        for path, arguments in ((schema, ["--trace", schema]),
                                 (part, ["run", "-e", SUM, "--junit", part, "--", "cat"])):
             path.write_text("kept")
             done = subprocess.run([SONDE, *arguments], input=SUM, capture_output=True, text=True)
