@@ -85,12 +85,15 @@ static void expect_orderly_end(trial *t, const env *e, outcome o, piece first, p
 
 /* ---- Choosing the circumstances ---- */
 
-/* Small values make restarts, reductions and fallbacks happen on small inputs. */
-static void add_heuristics(trial *t, text *line)
+/* Small values make restarts, reductions and fallbacks happen on small inputs. A command
+ * that judges the rows of another keeps the limit on patterns, or it would refuse the rules. */
+static void add_heuristics(trial *t, text *line, bool is_judge)
 {
     for (uint64_t count = rng_below(&t->random, 12); count > 0; count--) {
         const option_info *o = &option_table[rng_below(&t->random, option_count)];
         int32_t chosen = o->least + (int32_t)rng_below(&t->random, 4);
+        if (is_judge && strcmp(o->name, "strings.max-states") == 0)
+            continue;
         text_format(line, " --option=%s=%d", o->name, chosen < o->greatest ? chosen : o->greatest);
     }
 }
@@ -119,7 +122,7 @@ outcome try_command(trial *t, const memory_file *first, const memory_file *secon
     text line = text_in(t->pool);
     text_format(&line, "sonde %s", flags);
     if (rng_flip(&t->random))
-        add_heuristics(t, &line);
+        add_heuristics(t, &line, second != NULL);
     env e;
     env_init(&e, NULL, NULL);
     choose_limits(&t->random, &e);
