@@ -90,7 +90,7 @@ static void clear_view(api_plugins *all)
     model_clear(view->row_model);
     api_rewind(view, &view->scopes.items[0]);
     view->scopes.items[0].stamp = ++view->last_stamp;
-    view->results.model = all->call->values ? view->row_model : NULL;
+    view->results.model = view->row_model;
     view->error[0] = 0;
     view->error_is_unread = view->was_refused = all->owner->was_refused = false;
     plugin_reply *r = &all->reply;
@@ -203,11 +203,12 @@ static const plugin_reply *call_plugin(plugin_host *host, uint32_t index, const 
     s->callback = IN_NO_CALLBACK;
 
     check_conduct(all);
-    if (call->values && all->failure.kind == FAILURE_NONE)
+    bool is_verdict = call->request == PLUGIN_ACCEPTS;
+    if (is_verdict && all->failure.kind == FAILURE_NONE)
         check_verdict(all);
     pass_on_failure(all);
     limits_poll_soon(&s->env); /* the user's code takes time that no tick counts */
-    env_spend(&s->env, TICKS_PER_CALL + (call->values ? 4 * (uint64_t)call->count : 0));
+    env_spend(&s->env, TICKS_PER_CALL + (is_verdict ? 4 * (uint64_t)call->count : 0));
     if (call->takes_lemmas && all->reply.lemmas.count > 0)
         copy_lemmas(all);
     return &all->reply;

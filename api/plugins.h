@@ -42,4 +42,7 @@ typedef struct api_plugins {
 /* Keeps a failure of the plug-in that is being called, unless there is one already. */
 void api_blame_plugin(api_plugins *all, failure_kind kind, const char *message);
 
+/* Fails unless a term of the view can be read in the call that is running. */
+void api_require_viewed_value(sonde *view, term t);
+
 #endif

@@ -1,6 +1,7 @@
 /* Reading what a search has found. */
 #include "api/context.h"
 
+#include "api/plugins.h"
 #include "base/num_bits.h"
 #include "formats/rows/scalar.h"
 
@@ -12,8 +13,6 @@
 
 static void require_solution(sonde *s)
 {
-    if (s->viewed && !s->results.model)
-        api_fail(s, "terms have values only in `accepts`");
     if (!s->results.model && !s->results.row)
         api_fail(s, "there is no solution to read: it takes a search that has found one, and no "
                     "statement or new variable since");
@@ -52,6 +51,8 @@ static void load_row(sonde *s)
 
 static value value_of(sonde *s, term t)
 {
+    if (s->viewed)
+        api_require_viewed_value(s, t);
     require_solution(s);
     uint32_t index = api_slot_of(s, t);
     if (index != NO_SLOT)

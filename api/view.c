@@ -29,13 +29,36 @@ static term watched_term(sonde *view, size_t index)
 }
 
 /* 1 plus its place among the assignments, or 0. */
-static uint32_t position_of_formula(sonde *view, size_t index)
+static uint32_t position_of_watched(sonde *view, size_t index)
 {
     term t = watched_term(view, index);
     const plugin_call *c = view->viewed->call;
-    if (sort_of(c->terms, t) != SORT_BOOL)
-        api_fail(view, "watched term %zu is no formula, so it is never assigned", index);
+    if (sort_of(c->terms, t) != SORT_BOOL && term_width(c->terms, t) == 0)
+        api_fail(view, "watched term %zu is no formula or bit-vector, so it is never assigned",
+                 index);
     return c->positions[index];
+}
+
+static void require_watched_formula(sonde *view, size_t index)
+{
+    if (sort_of(view->viewed->call->terms, watched_term(view, index)) != SORT_BOOL)
+        api_fail(view, "watched term %zu is no formula, so it cannot be implied or decided", index);
+}
+
+static bool watched_has_value(const plugin_call *c, size_t index)
+{
+    return c->request == PLUGIN_ACCEPTS || c->positions[index] > 0;
+}
+
+void api_require_viewed_value(sonde *view, term t)
+{
+    const api_plugins *all = view->viewed;
+    if (all->call->request == PLUGIN_ACCEPTS)
+        return;
+    for (uint32_t i = all->stand_ins.count; i-- > 0;)
+        if (all->stand_ins.items[i] == t && watched_has_value(all->call, all->reply.read.items[i]))
+            return;
+    api_fail(view, "outside `accepts`, only a watched term that is assigned has a value");
 }
 
 sonde_term sonde_watched(sonde *view, size_t index)
@@ -52,7 +75,7 @@ sonde_term sonde_watched(sonde *view, size_t index)
     if (stand_in >= first_new) {
         vec_push(view->pool, &all->stand_ins, stand_in);
         vec_push(view->pool, &all->reply.read, (uint32_t)index);
-        if (all->call->values)
+        if (watched_has_value(all->call, index))
             model_set(view->row_model, stand_in, all->call->values[index]);
     }
     return api_handle(view, stand_in);
@@ -64,7 +87,7 @@ int sonde_truth(sonde *view, size_t index)
     const plugin_call *c =
         running_in(view, ~(1U << PLUGIN_ACCEPTS), "sonde_truth", "a search, not in `accepts`")
             ->call;
-    uint32_t position = position_of_formula(view, index);
+    uint32_t position = position_of_watched(view, index);
     return position > 0 ? c->trail[position - 1].truth : -1;
 }
 
@@ -72,7 +95,7 @@ sonde_status sonde_imply(sonde *view, size_t index, int truth_value)
 {
     RETURN_STATUS_ON_FAILURE_IN_VIEW(view);
     api_plugins *all = running_in(view, 1U << PLUGIN_PROPAGATE, "sonde_imply", "`propagate`");
-    position_of_formula(view, index);
+    require_watched_formula(view, index);
     vec_push(view->pool, &all->reply.literals, (plugin_literal){(uint32_t)index, truth_value != 0});
     return SONDE_OK;
 }
@@ -80,7 +103,7 @@ sonde_status sonde_imply(sonde *view, size_t index, int truth_value)
 static void check_reason(sonde *view, size_t index)
 {
     const plugin_call *c = view->viewed->call;
-    uint32_t position = position_of_formula(view, index);
+    uint32_t position = position_of_watched(view, index);
     if (position == 0)
         api_fail(view, "watched term %zu is not assigned, so it is no reason", index);
     if (c->request == PLUGIN_EXPLAIN && index == c->subject.index)
@@ -119,7 +142,7 @@ sonde_status sonde_add_lemma(sonde *view, sonde_term formula)
                          limits_reason(&s->env));
         return SONDE_UNKNOWN;
     }
-    if (all->call->values && !model_holds(view->row_model, lemma))
+    if (all->call->request == PLUGIN_ACCEPTS && !model_holds(view->row_model, lemma))
         all->reply.lemmas_reject = true;
     vec_push(view->pool, &all->reply.lemmas, lemma);
     return SONDE_OK;
@@ -129,7 +152,8 @@ sonde_status sonde_decide(sonde *view, size_t index, int truth_value)
 {
     RETURN_STATUS_ON_FAILURE_IN_VIEW(view);
     api_plugins *all = running_in(view, 1U << PLUGIN_DECIDE, "sonde_decide", "`decide`");
-    if (position_of_formula(view, index) > 0)
+    require_watched_formula(view, index);
+    if (position_of_watched(view, index) > 0)
         api_fail(view, "watched term %zu is assigned already, so it cannot be decided", index);
     if (all->reply.literals.count > 0)
         api_fail(view, "it may make only one decision at a time");

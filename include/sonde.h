@@ -304,7 +304,7 @@ const char *sonde_get_conflict(sonde *s);
 
 /* Zero it, set `size`, `name` and the functions that you need; later releases may add members.
  * Each function must return. It may use only `view`, and only until it returns: to make terms, to
- * read their values in `accepts`, and for the calls below. If one of those fails and the function
+ * read their values, and for the calls below. If one of those fails and the function
  * does not ask `sonde_error` why, the search ends with SONDE_ERROR. */
 typedef struct {
     size_t size; /* sizeof(sonde_plugin) */
@@ -316,8 +316,9 @@ typedef struct {
      */
     int (*accepts)(void *user, sonde *view);
 
-    /* The rest guide a search. It assigns the watched formulas one by one, and `backtrack` keeps
-     * only the first `count` of those assignments. Each search starts with a count of 0. */
+    /* The rest guide a search. It assigns the watched formulas and bit-vectors one by one, and
+     * `backtrack` keeps only the first `count` of those assignments. Each search starts with a
+     * count of 0. A bit-vector is assigned once all its bits are, and its `truth` is then 1. */
     void (*assign)(void *user, sonde *view, size_t index, int truth);
     void (*backtrack)(void *user, sonde *view, size_t count);
 
@@ -339,15 +340,21 @@ sonde_term sonde_plug(sonde *s, const sonde_plugin *functions, const sonde_term 
                       size_t count);
 
 /* A watched term as a term of the view. A rejection rules out the values of just those that
- * `accepts` has asked for. */
+ * `accepts` has asked for. In the other functions, only such a term can be read, and only while it
+ * is assigned. */
 sonde_term sonde_watched(sonde *view, size_t index);
 
-/* Outside `accepts`: 1 or 0 if the watched formula is assigned, and otherwise -1. */
+/* Outside `accepts`: the `truth` of a watched formula or bit-vector, or -1 unless it is assigned.
+ */
 int sonde_truth(sonde *view, size_t index);
 
+/* In `propagate`: this watched formula must have this truth. */
 sonde_status sonde_imply(sonde *view, size_t index, int truth);
-sonde_status sonde_blame(sonde *view, const size_t *indices,
-                         size_t count); /* the last one counts */
+
+/* In `propagate` or `explain`: names assignments. A second call replaces the first. */
+sonde_status sonde_blame(sonde *view, const size_t *indices, size_t count);
+
+/* In `decide`, at most once: the search tries this truth for an unassigned watched formula. */
 sonde_status sonde_decide(sonde *view, size_t index, int truth);
 
 /* In `accepts` or `propagate`: a formula of the view that follows from the rule. It may have new

@@ -17,6 +17,7 @@ enum {
     MIN_HORIZON_BITS = 128,     /* for `horizon` */
     MAX_HORIZON_BITS = 1 << 14,
     SMALL_HORIZON_BITS = 48, /* without GMP */
+    JUDGED_BITS = 40, /* how far a plug-in is asked to follow a number; it may well use 64 bits */
 };
 
 static const char outgrown[] =
@@ -31,6 +32,7 @@ typedef struct {
     num best;
     bool strict; /* models come as close to `best` as one likes, but none is known to reach it */
     bool unbounded;
+    bool is_open;   /* as in `local_minimum` */
     bool is_proved; /* no model is below `best` */
     num gain;       /* of the last check that succeeded */
 
@@ -69,6 +71,7 @@ static answer improve(minimizer *s, term target, uint64_t ticks)
         return result;
     optimizer_adopt(o);
     s->unbounded = found.unbounded;
+    s->is_open = found.is_open;
     if (!found.unbounded) {
         num reached = num_copy(s->numbers, found.reached);
         s->gain = num_sub(s->numbers, s->best, reached);
@@ -111,7 +114,8 @@ static num jump_target(const minimizer *s)
         return num_sub(a, s->best, num_mul(a, half, s->stride));
     }
     num size = num_ceil(a, s->gain);
-    num factor = num_bits(size) > SQUARING_BITS && num_can_be_big() ? size : num_of(2);
+    bool squares = num_bits(size) > SQUARING_BITS && num_can_be_big() && !s->is_open;
+    num factor = squares ? size : num_of(2);
     num target = num_sub(a, s->best, num_mul(a, factor, discrete ? s->gain : size));
     return discrete ? target : num_floor(a, target);
 }
@@ -218,6 +222,9 @@ static bool may_converge(minimizer *s, num start)
     const char *hopeless = NULL;
     if (num_bits(s->best) > num_bits(start) + MAX_VALUE_BITS) {
         hopeless = "the search for an optimum does not converge";
+    } else if (s->is_open && !s->has_floor &&
+               num_bits(num_floor(s->numbers, num_sub(s->numbers, start, s->best))) > JUDGED_BITS) {
+        hopeless = "a plug-in judges a number that has no bound: state one, or add it as a lemma";
     } else if (!s->has_floor && long_string(o)) {
         s->unbounded = project_best(s, true).low_end == END_INFINITE;
         s->floor = num_neg(s->numbers, horizon(o, s->term));

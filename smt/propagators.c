@@ -1,25 +1,37 @@
 /* Plug-ins inside the search, after IPASIR-UP (Fazekas and others, 2023) and Z3's user propagator.
  *
- * Each watched formula has an atom of this theory that equals its literal. A plug-in hears of their
- * values only just before it is asked something, so it is spared what a conflict undoes first. What
- * it says holds where its own formula does, so that formula is part of each reason and lemma.
+ * Each watched formula has an atom of this theory that equals its literal, and so has each bit of
+ * a watched bit-vector. An operand is assigned once all its atoms are. A plug-in hears of that only
+ * just before it is asked something, so it is spared what a conflict undoes first. What it says
+ * holds where its own formula does, so that formula is part of each reason and lemma.
  *
  * A plug-in has one state, and engines take turns. So each search starts its history afresh, from
  * the root, and an engine follows only one formula of a plug-in: verdicts.c sees to any other.
  */
 #include "analysis/conjuncts.h"
+#include "base/num_bits.h"
 #include "smt/encode/traced.h"
 #include "smt/engine.h"
+#include "terms/bitvectors.h"
 #include "terms/build.h"
 #include "terms/plugin.h"
 
 typedef struct {
+    uint32_t first_atom, atom_count; /* none for a number or a string */
+    uint32_t open_atom;              /* the one of them that was last seen without a value */
+    uint32_t level;                  /* at which the operand was assigned */
+    arena digits;                    /* of its value */
+} watched_operand;
+
+typedef struct {
+    pool *pool;
     term formula;
     literal holds;
     plugin methods;
-    uint32_t first_atom; /* its operands follow one another in the list of atoms */
-    literal *atoms;      /* by operand; NO_LITERAL if that is no formula */
-    uint32_t *positions; /* as in `plugin_call` */
+    uint32_t first_atom;
+    watched_operand *operands;
+    uint32_t *positions; /* these two as in `plugin_call` */
+    value *values;
     vec(plugin_literal) trail;
     uint32_t told;    /* how much of the trail the plug-in has heard */
     bool has_stale;   /* it has heard more than that */
@@ -28,6 +40,7 @@ typedef struct {
 
 typedef struct {
     uint32_t propagator, operand;
+    literal holds;
 } watched_atom;
 
 struct propagators {
@@ -49,6 +62,7 @@ static const plugin_reply *send_request(const propagators *all, const propagator
     call.terms = ts;
     call.operands = term_args(ts, p->formula);
     call.count = term_arity(ts, p->formula);
+    call.values = p->values;
     call.positions = p->positions;
     call.trail = p->trail.items;
     return ts->env->plugins->call(ts->env->plugins, term_data(ts, p->formula), &call);
@@ -71,19 +85,62 @@ static bool is_due(const propagators *all, const propagator *p, plugin_request r
            sat_truth(all->engine->core, p->holds) == TRUTH_TRUE;
 }
 
-static literal literal_for(const propagator *p, plugin_literal l)
+/* For a formula. */
+static literal literal_for(const propagators *all, const propagator *p, plugin_literal l)
 {
-    return negate_if(p->atoms[l.index], !l.truth);
+    return negate_if(all->atoms.items[p->operands[l.index].first_atom].holds, !l.truth);
 }
 
 /* ---- The trail ---- */
 
-static void record_assignment(const propagators *all, propagator *p, plugin_literal l)
+/* The one of an atom and its negation that is true. */
+static literal assigned_literal(const propagators *all, uint32_t atom)
 {
-    if (p->positions[l.index] > 0)
+    literal l = all->atoms.items[atom].holds;
+    return negate_if(l, sat_truth(all->engine->core, l) == TRUTH_FALSE);
+}
+
+/* The search goes round from where it last ended, so a wide bit-vector is not scanned anew for each
+ * of its bits. */
+static bool has_open_atom(const propagators *all, watched_operand *w)
+{
+    for (uint32_t i = 0; i < w->atom_count; i++) {
+        literal l = all->atoms.items[w->first_atom + w->open_atom].holds;
+        if (sat_truth(all->engine->core, l) == TRUTH_UNKNOWN)
+            return true;
+        w->open_atom = (w->open_atom + 1) % w->atom_count;
+    }
+    return false;
+}
+
+static num number_of_atoms(const propagators *all, watched_operand *w)
+{
+    uint32_t count = (w->atom_count + 63) / 64;
+    arena_clear(&w->digits);
+    uint64_t *words = arena_array(&w->digits, uint64_t, count);
+    memset(words, 0, count * sizeof *words);
+    for (uint32_t i = 0; i < w->atom_count; i++)
+        if (!is_negated(assigned_literal(all, w->first_atom + i)))
+            words[i / 64] |= (uint64_t)1 << i % 64;
+    return num_from_words(&w->digits, words, count);
+}
+
+static void record_if_assigned(const propagators *all, propagator *p, uint32_t index)
+{
+    const engine *e = all->engine;
+    watched_operand *w = &p->operands[index];
+    if (p->positions[index] > 0 || w->atom_count == 0 || has_open_atom(all, w))
         return;
-    vec_push(all->engine->pool, &p->trail, l);
-    p->positions[l.index] = p->trail.count;
+    w->level = 0;
+    for (uint32_t atom = w->first_atom; atom < w->first_atom + w->atom_count; atom++) {
+        uint32_t level = sat_level_of(e->core, var_of(all->atoms.items[atom].holds));
+        w->level = level > w->level ? level : w->level;
+    }
+    bool is_formula = sort_of(e->terms, term_arg(e->terms, p->formula, index)) == SORT_BOOL;
+    bool is_true = !is_formula || !is_negated(assigned_literal(all, w->first_atom));
+    p->values[index] = is_formula ? value_bool(is_true) : value_number(number_of_atoms(all, w));
+    vec_push(p->pool, &p->trail, (plugin_literal){index, is_true});
+    p->positions[index] = p->trail.count;
     p->has_changed = true;
 }
 
@@ -102,9 +159,9 @@ static bool assign_watched(void *self, literal l, uint32_t atom)
 {
     propagators *all = self;
     watched_atom w = all->atoms.items[atom];
+    (void)l;
     if (all->is_searching)
-        record_assignment(all, &all->list.items[w.propagator],
-                          (plugin_literal){w.operand, !is_negated(l)});
+        record_if_assigned(all, &all->list.items[w.propagator], w.operand);
     return true;
 }
 
@@ -113,8 +170,7 @@ static void undo_watched(void *self, uint32_t level)
     propagators *all = self;
     vec_each (p, &all->list) {
         uint32_t kept = p->trail.count;
-        while (kept > 0 && sat_level_of(all->engine->core,
-                                        var_of(p->atoms[p->trail.items[kept - 1].index])) > level)
+        while (kept > 0 && p->operands[p->trail.items[kept - 1].index].level > level)
             kept--;
         keep_assignments(p, kept);
     }
@@ -122,11 +178,18 @@ static void undo_watched(void *self, uint32_t level)
 
 /* ---- Reasons, lemmas and decisions ---- */
 
-static void append_blamed(pool *memory, const propagator *p, const plugin_reply *reply,
-                          literal_vec *reasons)
+static void append_assignment(const propagators *all, const watched_operand *w, pool *memory,
+                              literal_vec *reasons)
+{
+    for (uint32_t i = 0; i < w->atom_count; i++)
+        vec_push(memory, reasons, assigned_literal(all, w->first_atom + i));
+}
+
+static void append_blamed(const propagators *all, const propagator *p, const plugin_reply *reply,
+                          pool *memory, literal_vec *reasons)
 {
     vec_each (index, &reply->blamed)
-        vec_push(memory, reasons, literal_for(p, p->trail.items[p->positions[*index] - 1]));
+        append_assignment(all, &p->operands[*index], memory, reasons);
 }
 
 /* Without a function that explains, the reason is all that came before. */
@@ -137,11 +200,11 @@ static void append_reasons(propagators *all, propagator *p, plugin_literal impli
     vec_push(memory, reasons, p->holds);
     if (!plugin_answers(&p->methods, PLUGIN_EXPLAIN)) {
         for (uint32_t i = 0; i < earlier; i++)
-            vec_push(memory, reasons, literal_for(p, p->trail.items[i]));
+            append_assignment(all, &p->operands[p->trail.items[i].index], memory, reasons);
         return;
     }
     plugin_call call = {PLUGIN_EXPLAIN, .subject = implied, .earlier = earlier};
-    append_blamed(memory, p, update_and_ask(all, p, call), reasons);
+    append_blamed(all, p, update_and_ask(all, p, call), memory, reasons);
 }
 
 static void explain_watched(void *self, literal l, uint32_t atom, literal_vec *reasons)
@@ -187,10 +250,10 @@ static void add_lemma_in_search(propagators *all, term lemma)
 static bool imply_watched(propagators *all, propagator *p, plugin_literal implied)
 {
     sat *core = all->engine->core;
-    literal l = literal_for(p, implied);
+    literal l = literal_for(all, p, implied);
     if (sat_truth(core, l) == TRUTH_UNKNOWN) {
-        sat_imply(core, all->id, l, p->first_atom + implied.index);
-        record_assignment(all, p, implied);
+        sat_imply(core, all->id, l, p->operands[implied.index].first_atom);
+        record_if_assigned(all, p, implied.index);
     }
     if (sat_truth(core, l) == TRUTH_TRUE)
         return true;
@@ -211,7 +274,7 @@ static bool run_propagator(propagators *all, propagator *p)
     if (reply->has_blamed) {
         all->clause.count = 0;
         vec_push(e->pool, &all->clause, p->holds);
-        append_blamed(e->pool, p, reply, &all->clause);
+        append_blamed(all, p, reply, e->pool, &all->clause);
         return sat_conflict(e->core, all->clause.items, all->clause.count);
     }
     vec_each (implied, &reply->literals)
@@ -243,7 +306,7 @@ static literal decide_by_plugins(void *self)
             continue;
         const plugin_reply *reply = update_and_ask(all, p, (plugin_call){.request = PLUGIN_DECIDE});
         if (reply->literals.count > 0)
-            return literal_for(p, reply->literals.items[0]);
+            return literal_for(all, p, reply->literals.items[0]);
     }
     return NO_LITERAL;
 }
@@ -271,14 +334,10 @@ static void push_propagators(void *self)
 static void pop_propagators(void *self)
 {
     propagators *all = self;
-    engine *e = all->engine;
     for (uint32_t kept = vec_pop(&all->scopes); all->list.count > kept;) {
         propagator *p = &vec_pop(&all->list);
-        uint32_t count = all->atoms.count - p->first_atom;
         all->atoms.count = p->first_atom;
-        pool_release(e->pool, p->atoms, count * sizeof *p->atoms);
-        pool_release(e->pool, p->positions, count * sizeof *p->positions);
-        vec_free(e->pool, &p->trail);
+        pool_free(p->pool);
     }
 }
 
@@ -305,6 +364,23 @@ static propagators *propagators_of(engine *e)
     return e->propagators;
 }
 
+/* For the propagator that is added next. */
+static watched_operand watch_operand(propagators *all, pool *memory, term formula, uint32_t index)
+{
+    engine *e = all->engine;
+    term t = term_arg(e->terms, formula, index);
+    bool is_formula = sort_of(e->terms, t) == SORT_BOOL;
+    watched_operand w = {all->atoms.count, is_formula ? 1 : term_width(e->terms, t),
+                         .digits = arena_in(memory)};
+    for (uint32_t i = 0; i < w.atom_count; i++) {
+        literal watched = encode_formula(e, is_formula ? t : term_bit_is_set(e->terms, t, i));
+        literal atom = literal_of(sat_new_atom(e->core, all->id, all->atoms.count));
+        vec_push(e->pool, &all->atoms, (watched_atom){all->list.count, index, atom});
+        gates_equate(&e->gates, atom, watched);
+    }
+    return w;
+}
+
 static void add_propagator(propagators *all, term formula)
 {
     engine *e = all->engine;
@@ -313,19 +389,13 @@ static void add_propagator(propagators *all, term formula)
         if (term_data(ts, other->formula) == term_data(ts, formula))
             return;
     uint32_t count = term_arity(ts, formula);
-    propagator p = {formula, known_literal(e, formula), *plugin_of(ts, formula),
+    propagator p = {pool_new(e->pool), formula, known_literal(e, formula), *plugin_of(ts, formula),
                     .first_atom = all->atoms.count};
-    p.atoms = pool_array(e->pool, literal, count);
-    p.positions = pool_array(e->pool, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        vec_push(e->pool, &all->atoms, (watched_atom){all->list.count, i});
-        p.atoms[i] = NO_LITERAL;
-        if (sort_of(ts, term_arg(ts, formula, i)) != SORT_BOOL)
-            continue;
-        literal watched = encode_formula(e, term_arg(ts, formula, i));
-        p.atoms[i] = literal_of(sat_new_atom(e->core, all->id, p.first_atom + i));
-        gates_equate(&e->gates, p.atoms[i], watched);
-    }
+    p.operands = pool_array(p.pool, watched_operand, count);
+    p.positions = pool_array(p.pool, uint32_t, count);
+    p.values = pool_array(p.pool, value, count);
+    for (uint32_t i = 0; i < count; i++)
+        p.operands[i] = watch_operand(all, p.pool, formula, i);
     vec_push(e->pool, &all->list, p);
 }
 
@@ -341,17 +411,13 @@ void define_plugged(engine *e, term formula)
 
 void start_propagators(propagators *all)
 {
-    sat *core = all->engine->core;
-    sat_backtrack_to_root(core);
+    sat_backtrack_to_root(all->engine->core);
     all->is_searching = true;
     vec_each (p, &all->list) {
         keep_assignments(p, 0);
         p->has_stale = true;
-        for (uint32_t i = 0; i < term_arity(all->engine->terms, p->formula); i++) {
-            truth now = literal_exists(p->atoms[i]) ? sat_truth(core, p->atoms[i]) : TRUTH_UNKNOWN;
-            if (now != TRUTH_UNKNOWN)
-                record_assignment(all, p, (plugin_literal){i, now == TRUTH_TRUE});
-        }
+        for (uint32_t i = 0; i < term_arity(all->engine->terms, p->formula); i++)
+            record_if_assigned(all, p, i);
     }
 }
 

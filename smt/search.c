@@ -131,7 +131,7 @@ static void choose_numbers(engine *e, engine_request *q)
     if (minimizes) {
         arith_optimum best = arith_minimize(e->arith, encode_sum(e, q->objective, NO_TERM));
         q->minimum =
-            (local_minimum){best.unbounded, num_copy(q->numbers, best.reached), best.strict};
+            (local_minimum){best.unbounded, num_copy(q->numbers, best.reached), .strict = best.strict};
     }
     start_candidate(e, !minimizes);
     if (q->objective != NO_TERM && !minimizes)
@@ -265,6 +265,7 @@ static answer confirm_open_minimum(engine *e, engine_request *q, number_splits *
     pinned.count = assumptions.count;
     answer result = search_for_candidates(e, &pinned, splits);
     vec_free(e->pool, &assumptions);
+    pinned.minimum.is_open = q->minimum.unbounded && !pinned.minimum.unbounded;
     q->minimum = pinned.minimum;
     q->reason = result == ANSWER_UNSAT ? "incomplete: a model was not found again" : pinned.reason;
     return result == ANSWER_SAT ? ANSWER_SAT : ANSWER_UNKNOWN;

@@ -66,6 +66,7 @@ typedef struct {
     bool unbounded; /* there are models with ever smaller values */
     num reached;    /* otherwise the objective is this in the model, */
     bool strict;    /* or there are models as little above it as one likes */
+    bool is_open;   /* it would be unbounded, but for what plug-ins may say of those models */
 } local_minimum;
 
 /* As `solver_check`, and then lowers a numeric term as far as the truth values found allow (see

@@ -79,14 +79,21 @@ static bool teach_lemma(engine *e, term lemma)
     return is_new;
 }
 
+/* Returns whether they rule the model out. */
+static bool teach_own_lemmas(engine *e, term formula, const plugin_reply *reply)
+{
+    bool has_new = false;
+    vec_each (lemma, &reply->lemmas)
+        has_new |= teach_lemma(e, term_implies(e->terms, formula, *lemma));
+    return has_new && reply->lemmas_reject;
+}
+
 /* The reply is used up first, since evaluating an operand may call another plug-in. */
 static void teach_verdict(engine *e, engine_request *q, term formula, const plugin_reply *reply)
 {
     term_store *ts = e->terms;
     term verdict = term_signed(ts, formula, reply->accepts);
-    bool is_ruled_out = false;
-    vec_each (lemma, &reply->lemmas)
-        is_ruled_out |= teach_lemma(e, term_implies(ts, formula, *lemma)) && reply->lemmas_reject;
+    bool is_ruled_out = teach_own_lemmas(e, formula, reply);
     term_vec read = {0}, clause = {0};
     for (uint32_t i = 0; !is_ruled_out && i < reply->read.count; i++)
         if (!term_is_constant(ts, term_arg(ts, formula, reply->read.items[i])))
@@ -113,6 +120,8 @@ literal find_wrong_verdict(engine *e, engine_request *q)
             teach_verdict(e, q, *formula, reply);
             return known_literal(e, *formula);
         }
+        if (q->minimum.unbounded)
+            teach_own_lemmas(e, *formula, reply); /* one of them may be the bound */
     }
     return NO_LITERAL;
 }

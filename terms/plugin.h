@@ -19,7 +19,7 @@ typedef enum {
     PLUGIN_DECIDE,
 } plugin_request;
 
-/* An operand's index, and a truth value for it. */
+/* An operand's index, and a truth value for it. That of an assigned bit-vector is true. */
 typedef struct {
     uint32_t index;
     bool truth;
@@ -30,7 +30,7 @@ typedef struct {
     term_store *terms;
     const term *operands;
     uint32_t count;
-    const value *values;       /* for PLUGIN_ACCEPTS */
+    const value *values;       /* of all operands for PLUGIN_ACCEPTS, else of the assigned ones */
     const uint32_t *positions; /* for the others, by operand: 1 + its place in `trail`, or 0 */
     const plugin_literal *trail;
     plugin_literal subject; /* that is assigned, or to be explained */

@@ -73,7 +73,8 @@ def _read_number(of: Type, digits: str) -> Any:
 class View:
     """What a plug-in sees and can say, until the method that is given it returns.
 
-    In `accepts` it is the sequence of the watched terms' values.
+    It is the sequence of the watched terms' values. Outside `accepts`, only those that are assigned
+    can be read.
     """
 
     def __init__(self, pointer: int, rule: _Rule, watch: Any) -> None:
@@ -112,7 +113,7 @@ class View:
         return _read_number(of, text)
 
     def truth(self, index: int) -> bool | None:
-        """Outside `accepts`: what the search has assigned to a watched formula, if anything."""
+        """Outside `accepts`: None if it is not assigned. An assigned bit-vector gives True."""
         pointer = self._context.pointer
         found = quick.truth(pointer, self._index(index))
         if found < 0 and quick.error_cause(pointer, None, None):
@@ -138,7 +139,8 @@ class View:
 def _tell(rule: _Rule, name: str, view: View, *numbers: int) -> bool:
     method = getattr(rule.code, name)
     if name == "assign":
-        method(numbers[0], bool(numbers[1]))
+        index, truth = numbers
+        method(index, view[index] if rule.terms[index].width else bool(truth))
     elif name == "backtrack":
         method(numbers[0])
     elif name == "explain":
@@ -212,7 +214,7 @@ def Plugin(code: object, terms: Iterable[Operand], *, name: str | None = None) -
     """The condition that `code` accepts the terms. Each method but the first may be left out:
 
         accepts(view) -> bool                    the whole rule, on the terms' values
-        assign(index, truth)                     the search has assigned a watched formula
+        assign(index, value)                     the search has assigned a formula or bit-vector
         backtrack(count)                         it keeps only the first so many assignments
         propagate(view)                          may imply, blame and add lemmas
         explain(index, truth, count) -> indices  which of the first so many implied it
@@ -220,6 +222,8 @@ def Plugin(code: object, terms: Iterable[Operand], *, name: str | None = None) -
 
     One that only decides needs no `accepts`.
     """
+    if isinstance(code, type):
+        raise TypeError(f"expected an object, found the class {code.__name__}")
     watched = tuple(map(_lift, terms))
     rule = _Rule(code, watched, type(code).__name__ if name is None else name)
     return _Node("plugin", BOOL, watched, (rule,))
