@@ -281,10 +281,11 @@ const char *sonde_get_json(sonde *s, const char *name);
 const char *sonde_get_reasons(sonde *s);
 
 /* How the random rows of the last search fall short, a line for each way: variables that are not
- * exactly uniform under SONDE_RANDOM, a `usually` that misses its share, or what is dull about the
- * first 1,000 rows of another mode. For SONDE_EVERY, a string with characters
- * that the list leaves out. Also after SONDE_UNSAT, a hint for each pattern that seems to be meant
- * as a search. Also the warnings about a machine that is loaded. Empty if there is nothing to say.
+ * exactly uniform under SONDE_RANDOM, a plug-in that accepts too few rows, a `usually` that misses
+ * its share, or what is dull about the first 1,000 rows of another mode. For SONDE_EVERY, a string
+ * with characters that the list leaves out. Also after SONDE_UNSAT, a hint for each pattern that
+ * seems to be meant as a search. Also the warnings about a machine that is loaded. Empty if there
+ * is nothing to say.
  */
 const char *sonde_get_warnings(sonde *s);
 

@@ -15,8 +15,13 @@ typedef struct sampling_engine {
     /* Writes a value per variable. What they point to lives in the arena or in the engine. */
     void (*draw)(struct sampling_engine *self, rng *random, arena *a, value *values);
 
-    bool cuts_lengths; /* some string has a longest form, but is never drawn that long */
+    uint32_t shortfalls; /* a set of the bits below, each of which makes a warning */
 } sampling_engine;
+
+enum {
+    SHORTFALL_LENGTHS = 1,   /* some string has a longest form, but is never drawn that long */
+    SHORTFALL_RARE_RULE = 2, /* a plug-in accepts so few rows that the solver has to find them */
+};
 
 /* What came of preparing an engine. ANSWER_UNKNOWN without a reason: the part does not suit it. */
 typedef struct {

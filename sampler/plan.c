@@ -157,7 +157,7 @@ answer plan_prepare(plan *of, const target_frequency *targets, uint32_t target_c
         }
         of->engines[i] = next.engine;
         of->is_exact &= next.engine->exact;
-        of->cuts_lengths |= next.engine->cuts_lengths;
+        of->shortfalls |= next.engine->shortfalls;
     }
     return overall;
 }

@@ -11,7 +11,7 @@ typedef struct plan {
     double *shares;            /* by target: of the rows in which its formula will hold */
     const char *reason;        /* after ANSWER_UNKNOWN */
     bool is_exact;             /* every engine is */
-    bool cuts_lengths;         /* some engine does */
+    uint32_t shortfalls;       /* of all the engines */
 } plan;
 
 /* Fill in the components first, but do not split them. */

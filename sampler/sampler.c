@@ -186,12 +186,17 @@ static void warn_of_groups(const sampler *s, const bool *shown, text *out)
 {
     sampling_engine *const *engines = s->plan.engines;
     bool is_uniform = s->request.mode == SAMPLE_UNIFORM;
-    for (uint32_t i = 0; i < sampler_group_count(s); i++)
-        if (is_uniform && !engines[i]->exact && start_warning(s, i, shown, out))
+    for (uint32_t i = 0; i < sampler_group_count(s); i++) {
+        bool is_rare = engines[i]->shortfalls & SHORTFALL_RARE_RULE;
+        if (is_rare && start_warning(s, i, shown, out))
+            text_add(out, " may repeat and be far from uniform: a plug-in accepts too few random "
+                          "rows; state more of its rule as constraints\n");
+        else if (is_uniform && !engines[i]->exact && start_warning(s, i, shown, out))
             text_format(out, " may be far from uniform: their engine, %s, is approximate here\n",
                         engines[i]->name);
+    }
     for (uint32_t i = 0; i < sampler_group_count(s); i++)
-        if (engines[i]->cuts_lengths && start_warning(s, i, shown, out))
+        if (engines[i]->shortfalls & SHORTFALL_LENGTHS && start_warning(s, i, shown, out))
             text_add(out, " lack the longest strings that are declared: the table for drawing them "
                           "would be too large\n");
 }

@@ -130,8 +130,8 @@ static void choose_numbers(engine *e, engine_request *q)
         arith_shuffle(e->arith, q->random);
     if (minimizes) {
         arith_optimum best = arith_minimize(e->arith, encode_sum(e, q->objective, NO_TERM));
-        q->minimum =
-            (local_minimum){best.unbounded, num_copy(q->numbers, best.reached), .strict = best.strict};
+        q->minimum = (local_minimum){best.unbounded, num_copy(q->numbers, best.reached),
+                                     .strict = best.strict};
     }
     start_candidate(e, !minimizes);
     if (q->objective != NO_TERM && !minimizes)

@@ -95,8 +95,8 @@ static void describe_strings(construction *c)
     const sls *s = c->search;
     for (uint32_t i = 0; i < s->graph->inputs.count; i++) {
         const automaton *strings = s->inputs[i].strings;
-        c->engine.cuts_lengths |=
-            strings && automaton_is_cut(strings) && !automaton_is_endless(strings);
+        if (strings && automaton_is_cut(strings) && !automaton_is_endless(strings))
+            c->engine.shortfalls |= SHORTFALL_LENGTHS;
     }
     vec_each (n, &s->graph->nodes)
         c->has_made_strings |= n->kind == SLS_STRING_OP && n->op != STRING_LENGTH;

@@ -307,7 +307,7 @@ preparation prepare_herding(pool *p, const part *of, const target_list *targets,
     *e = (herding_engine){.engine = {.name = "construction steered by `usually`",
                                      .restart = restart,
                                      .draw = draw,
-                                     .cuts_lengths = rows.engine->cuts_lengths},
+                                     .shortfalls = rows.engine->shortfalls},
                           .pool = p,
                           .rows = rows.engine,
                           .list = *targets};

@@ -140,8 +140,8 @@ static preparation weigh_cases(pool *p, case_list found, const target_list *targ
     if (found.cases.count == 0)
         return (preparation){found.reason ? ANSWER_UNKNOWN : ANSWER_UNSAT, NULL, found.reason};
     frequency_engine *e = pool_make(p, frequency_engine);
-    *e = (frequency_engine){
-        {"cases weighted by `usually`", found.is_complete, restart, draw, false}, found};
+    *e = (frequency_engine){{"cases weighted by `usually`", found.is_complete, restart, draw, 0},
+                            found};
     fit_shares(p, &e->list, targets);
     for (uint32_t i = 0; i < targets->count; i++) {
         double sums[2];
@@ -151,7 +151,7 @@ static preparation weigh_cases(pool *p, case_list found, const target_list *targ
     }
     vec_each (next, &e->list.cases) {
         e->engine.exact &= next->plan->is_exact;
-        e->engine.cuts_lengths |= next->plan->cuts_lengths;
+        e->engine.shortfalls |= next->plan->shortfalls;
     }
     return prepared(&e->engine);
 }

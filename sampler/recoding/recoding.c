@@ -63,7 +63,7 @@ void *recoding_new(pool *parent, size_t size, const char *name, const part *of,
 {
     pool *p = pool_new(parent);
     recoding *r = pool_alloc_zero(p, size);
-    *r = (recoding){{name, true, restart, draw, false}, p, *of, .request = *request};
+    *r = (recoding){{name, true, restart, draw, 0}, p, *of, .request = *request};
     vec_append(p, &r->meanings, of->variables, of->variable_count);
     vec_append(p, &r->checked, of->formulas, of->formula_count);
     return r;
@@ -112,7 +112,7 @@ preparation recoding_prepare(recoding *r)
     r->codes = model_new(r->pool, ts);
     r->decoded = model_new(r->pool, ts);
     r->engine.exact &= r->plan.is_exact;
-    r->engine.cuts_lengths = r->plan.cuts_lengths;
+    r->engine.shortfalls = r->plan.shortfalls;
     bool never_redraws = r->checked.count == 0 && !r->finish;
     return never_redraws || is_affordable(r) ? prepared(&r->engine) : recoding_abandon(r);
 }

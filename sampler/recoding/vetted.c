@@ -43,6 +43,8 @@ static preparation prepare_for_rare_rows(pool *p, const part *of, const sample_r
                                          const term_map *plugged, bool propagates)
 {
     preparation searched = prepare_search(p, of, request);
+    if (searched.answer == ANSWER_SAT)
+        searched.engine->shortfalls |= SHORTFALL_RARE_RULE;
     if (propagates || searched.answer == ANSWER_UNSAT)
         return searched;
     preparation drawn = prepare_rejection(p, of, request, plugged, LONG_TRIAL);

@@ -145,7 +145,7 @@ static const struct {
     {IN_ASSIGN, reset_view, "a view takes no"},
     {IN_ASSIGN, add_false_lemma, "only in `accepts` and `propagate`"},
     {IN_BACKTRACK, pop_context, "may use only the view"},
-    {IN_PROPAGATE, read_value, "values only in `accepts`"},
+    {IN_PROPAGATE, read_value, "only a watched term that is assigned"},
     {IN_PROPAGATE, use_stale_term, "in this call"},
     {IN_PROPAGATE, solve_view, "a view takes no"},
     {IN_PROPAGATE, declare_in_view, "a view takes no"},

@@ -365,6 +365,44 @@ static void a_number_is_unbounded_only_if_the_rule_lets_it_be(void **state)
     assert_error(s, "rejected too many");
 }
 
+static int is_odd(void *user, sonde *view)
+{
+    (void)user;
+    return watched_int(view, 0) % 2 != 0;
+}
+
+static void a_judged_number_without_a_bound_stays_within_64_bits(void **state)
+{
+    sonde *s = *state;
+    sonde_term x = sonde_int_var(s, "x");
+    assert_ok(sonde_assert(s, plug_rule(s, is_odd, NULL, &x, 1)));
+    assert_ok(sonde_assert(s, sonde_gt(s, x, sonde_int(s, 101))));
+    assert_sat(sonde_solve(s, SONDE_MIN));
+    assert_int_equal(int_value(s, x), 103);
+    assert_int_equal(sonde_solve(s, SONDE_MAX), SONDE_UNKNOWN);
+    assert_error(s, "a number that has no bound");
+    assert_sat(sonde_prepare(s, SONDE_BOUNDARY));
+    while (sonde_next(s) == SONDE_SAT)
+        assert_in_range(int_value(s, x), 103, INT64_C(1) << 48);
+}
+
+static int is_below_a_far_bound(void *user, sonde *view)
+{
+    const int64_t bound = INT64_C(1) << 50;
+    (void)user;
+    sonde_add_lemma(view, sonde_lt(view, sonde_watched(view, 0), sonde_int(view, bound)));
+    return watched_int(view, 0) < bound;
+}
+
+static void a_lemma_beside_an_acceptance_bounds_a_number(void **state)
+{
+    sonde *s = *state;
+    sonde_term x = sonde_int_var(s, "x");
+    assert_ok(sonde_assert(s, plug_rule(s, is_below_a_far_bound, NULL, &x, 1)));
+    assert_sat(sonde_solve(s, SONDE_MAX));
+    assert_int_equal(int_value(s, x), (INT64_C(1) << 50) - 1);
+}
+
 static int are_both_large(void *user, sonde *view)
 {
     (void)user;
@@ -399,6 +437,33 @@ static void rows_of_a_rare_rule_do_not_repeat(void **state)
     }
 }
 
+static int is_very_rare(void *user, sonde *view)
+{
+    (void)user;
+    return watched_int(view, 0) == 7777;
+}
+
+static void state_the_value(void *user, sonde *view)
+{
+    (void)user;
+    sonde_add_lemma(view, sonde_eq(view, sonde_watched(view, 0), sonde_int(view, 7777)));
+}
+
+static void rows_of_a_very_rare_rule_come_with_a_warning(void **state)
+{
+    sonde *s = *state;
+    sonde_plugin rule = {
+        .size = sizeof rule, .name = "rare", .accepts = is_very_rare, .propagate = state_the_value};
+    sonde_term x = int_between(s, "x", 0, 1000000000);
+    assert_ok(sonde_assert(s, sonde_plug(s, &rule, &x, 1)));
+    static const sonde_choice modes[] = {SONDE_RANDOM, SONDE_SPREAD, SONDE_EVEN};
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        assert_sat(sonde_solve(s, modes[i]));
+        assert_int_equal(int_value(s, x), 7777);
+        assert_non_null(strstr(sonde_get_warnings(s), "x may repeat"));
+    }
+}
+
 static void commands_heed_the_rule(void **state)
 {
     sonde *s = *state;
@@ -413,6 +478,84 @@ static void commands_heed_the_rule(void **state)
     assert_ok(sonde_next_line(s, &line, NULL));
     assert_true(strstr(line, "30") && strstr(line, "prime"));
     assert_int_equal(sonde_next_line(s, &line, NULL), SONDE_REJECTED);
+}
+
+/* ---- Bit-vectors: the rule is that they all differ ---- */
+
+enum { WORDS = 4 };
+
+typedef struct {
+    size_t indices[WORDS], count;
+    int64_t values[WORDS];
+    int rejections;
+} word_trail;
+
+static int all_differ(void *user, sonde *view)
+{
+    for (size_t i = 0; i < WORDS; i++) {
+        for (size_t k = 0; k < i; k++) {
+            if (watched_int(view, i) == watched_int(view, k)) {
+                ((word_trail *)user)->rejections++;
+                return 0;
+            }
+        }
+    }
+    return 1;
+}
+
+static void note_word(void *user, sonde *view, size_t index, int truth)
+{
+    word_trail *t = user;
+    if (truth != 1 || sonde_truth(view, index) != 1 || t->count == WORDS) {
+        sonde_fail(view, "a wrong assignment");
+        return;
+    }
+    t->indices[t->count] = index;
+    t->values[t->count++] = watched_int(view, index);
+}
+
+static void keep_words(void *user, sonde *view, size_t count)
+{
+    (void)view;
+    ((word_trail *)user)->count = count;
+}
+
+static void blame_equal_words(void *user, sonde *view)
+{
+    const word_trail *t = user;
+    for (size_t i = 0; i < t->count; i++)
+        for (size_t k = 0; k < i; k++)
+            if (t->values[i] == t->values[k])
+                sonde_blame(view, (size_t[]){t->indices[i], t->indices[k]}, 2);
+}
+
+static void a_bit_vector_is_assigned_once_its_bits_are(void **state)
+{
+    sonde *s = *state;
+    word_trail trail = {0};
+    sonde_plugin theory = {.size = sizeof theory,
+                           .name = "differ",
+                           .user = &trail,
+                           .accepts = all_differ,
+                           .assign = note_word,
+                           .backtrack = keep_words,
+                           .propagate = blame_equal_words};
+    sonde_term words[WORDS];
+    for (int i = 0; i < WORDS; i++)
+        words[i] = sonde_bits_var(s, "word", 3);
+    assert_ok(sonde_assert(s, sonde_plug(s, &theory, words, WORDS)));
+    for (uint64_t values = 3; values <= WORDS; values++) {
+        assert_ok(sonde_push(s));
+        for (int i = 0; i < WORDS; i++)
+            assert_ok(
+                sonde_assert(s, sonde_binary(s, "bvult", words[i], sonde_bits(s, values, 3))));
+        assert_int_equal(sonde_solve(s, SONDE_ANY), values < WORDS ? SONDE_UNSAT : SONDE_SAT);
+        assert_ok(sonde_pop(s));
+    }
+    assert_int_equal(trail.rejections, 0);
+    assert_sat(sonde_solve(s, SONDE_MAX));
+    for (int i = 0; i < WORDS; i++)
+        assert_int_equal(int_value(s, words[i]), 7 - i);
 }
 
 /* ---- Decisions ---- */
@@ -465,9 +608,13 @@ int main(void)
         context_test(a_lemma_may_have_new_atoms),
         context_test(a_propagator_may_add_lemmas_with_new_atoms),
         context_test(a_number_is_unbounded_only_if_the_rule_lets_it_be),
+        context_test(a_judged_number_without_a_bound_stays_within_64_bits),
+        context_test(a_lemma_beside_an_acceptance_bounds_a_number),
         context_test(rejections_lead_the_search_away_from_where_it_began),
         context_test(rows_of_a_rare_rule_do_not_repeat),
+        context_test(rows_of_a_very_rare_rule_come_with_a_warning),
         context_test(commands_heed_the_rule),
+        context_test(a_bit_vector_is_assigned_once_its_bits_are),
         context_test(a_heuristic_picks_the_solution_but_not_the_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -109,6 +109,41 @@ class Agreement(unittest.TestCase):
                     self.assertEqual(plugged.run(command, **flags).text,
                                      eager.run(command, **flags).text)
 
+    def test_a_theory_on_bit_vectors_agrees_with_its_formula(self):
+        class SaysIfEqual:
+            """The last term says whether the first two are equal."""
+            trail = []
+
+            def accepts(self, view):
+                return (view[0] == view[1]) == view[2]
+
+            def assign(self, index, value):
+                self.trail.append((index, value))
+
+            def backtrack(self, count):
+                del self.trail[count:]
+
+            def propagate(self, view):
+                known = dict(self.trail)
+                assert known == {i: view[i] for i in range(3) if view.truth(i) is not None}
+                if 0 in known and 1 in known:
+                    view.imply(2, known[0] == known[1])
+
+            def explain(self, index, truth, count):
+                return 0, 1
+
+        words = [byte, byte * byte + 3, x.to_bits(4), (x + y).to_bits(4), sonde.BitsConstant(2, 4)]
+        for seed in range(6 * ROUNDS):
+            with self.subTest(seed):
+                r = random.Random(seed)
+                a, b, condition = *r.sample(words, 2), r.choice([flag, x < y, byte.bit(0)])
+                plugged, eager = declared(), declared()
+                plugged.add(Plugin(SaysIfEqual(), [a, b, condition]))
+                eager.add((a == b) == condition)
+                self.assertEqual(plugged.solve(choice="max"), eager.solve(choice="max"))
+                self.assertEqual(frozen(plugged.solutions([x, byte])),
+                                 frozen(eager.solutions([x, byte])))
+
     def test_the_example_theory_counts_graphs_while_two_lists_take_turns(self):
         edges = [(a, b) for a in range(3) for b in range(3)]
         solver = Solver()
