@@ -4,8 +4,8 @@
 #include "sampler/recoding/recoding.h"
 #include "terms/plugin.h"
 
-/* The trials pass a rule that holds in about one row of 1,000 and of 16,000. */
-enum { SHORT_TRIAL = 1 << 13, LONG_TRIAL = 1 << 17 };
+/* The trials pass a rule that holds in about one row of 1,000, of 16,000 and of 130,000. */
+enum { SHORT_TRIAL = 1 << 13, LONG_TRIAL = 1 << 17, LAST_TRIAL = 1 << 20 };
 
 /* The terms that have a plug-in in them. */
 static term_map find_plugged(pool *p, const part *of, bool *propagates)
@@ -38,7 +38,8 @@ static preparation prepare_rejection(pool *parent, const part *of, const sample_
 }
 
 /* Unless a plug-in propagates, the solver finds a rare row by luck too, and its rows then repeat.
- * But it does show that there is none, which spares the long trial. */
+ * But it does show that there is none, which spares the long trial. If it gives up, only
+ * rejection is left. */
 static preparation prepare_for_rare_rows(pool *p, const part *of, const sample_request *request,
                                          const term_map *plugged, bool propagates)
 {
@@ -47,7 +48,8 @@ static preparation prepare_for_rare_rows(pool *p, const part *of, const sample_r
         searched.engine->shortfalls |= SHORTFALL_RARE_RULE;
     if (propagates || searched.answer == ANSWER_UNSAT)
         return searched;
-    preparation drawn = prepare_rejection(p, of, request, plugged, LONG_TRIAL);
+    uint32_t draws = searched.answer == ANSWER_SAT ? LONG_TRIAL : LAST_TRIAL;
+    preparation drawn = prepare_rejection(p, of, request, plugged, draws);
     return is_conclusive(drawn) ? drawn : searched;
 }
 

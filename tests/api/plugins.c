@@ -437,6 +437,22 @@ static void rows_of_a_rare_rule_do_not_repeat(void **state)
     }
 }
 
+static int is_rarer(void *user, sonde *view)
+{
+    (void)user;
+    return watched_int(view, 0) % 30011 == 12345;
+}
+
+static void rejection_goes_on_where_the_solver_gives_up(void **state)
+{
+    sonde *s = *state;
+    sonde_term x = int_between(s, "x", 0, 1000000000);
+    assert_ok(sonde_set_option(s, "smt.plugin-rejections", "10"));
+    assert_ok(sonde_assert(s, plug_rule(s, is_rarer, NULL, &x, 1)));
+    assert_sat(sonde_solve(s, SONDE_RANDOM));
+    assert_int_equal(int_value(s, x) % 30011, 12345);
+}
+
 static int is_very_rare(void *user, sonde *view)
 {
     (void)user;
@@ -612,6 +628,7 @@ int main(void)
         context_test(a_lemma_beside_an_acceptance_bounds_a_number),
         context_test(rejections_lead_the_search_away_from_where_it_began),
         context_test(rows_of_a_rare_rule_do_not_repeat),
+        context_test(rejection_goes_on_where_the_solver_gives_up),
         context_test(rows_of_a_very_rare_rule_come_with_a_warning),
         context_test(commands_heed_the_rule),
         context_test(a_bit_vector_is_assigned_once_its_bits_are),

@@ -193,6 +193,12 @@ class Rules(unittest.TestCase):
         self.assertEqual(repr(seen[-1]), repr((date(2026, 2, 28), Decimal("1.25"), Fraction(1, 3),
                                                "b", "é\0", -7, True, 2**70)))
 
+    def test_a_decimal_has_all_its_places(self):
+        solver = Solver("price: decimal(2) in 12.4..12.6")
+        solver.add(Predicate(lambda price: str(price).endswith("0"), solver["price"]))
+        self.assertEqual(sorted(str(row["price"]) for row in solver.solutions()),
+                         ["12.40", "12.50", "12.60"])
+
     def test_a_predicate_of_an_absent_value_is_false(self):
         solver = Solver("x: optional int in 0..1")
         self.assertEqual(frozen(solver.solutions(None, [Predicate(lambda n: True, x)])),
@@ -271,6 +277,10 @@ class Faults(unittest.TestCase):
             plugged(propagate=lambda self, view: view.blame([0]))
         with self.assertRaisesRegex(sonde.InputError, "'y', which is not watched"):
             plugged(propagate=lambda self, view: view.add_lemma(y > 0))
+        with self.assertRaisesRegex(sonde.InputError, "the plug-in bool"):
+            plugged(propagate=lambda self, view: view.add_lemma(Predicate(bool, x)))
+        with self.assertRaisesRegex(TypeError, "found the class"):
+            Plugin(Acyclic, [flag])
         with self.assertRaises(IndexError):
             plugged(propagate=lambda self, view: view.imply(-1, True))
         with self.assertRaisesRegex(sonde.InputError, "needs `accepts`"):

@@ -12,6 +12,7 @@ import functools
 import threading
 import typing
 from ctypes import byref, c_int, c_size_t, c_void_p
+from decimal import Decimal
 from types import GeneratorType
 from typing import Any, Callable, Generator, Iterable, Iterator
 
@@ -57,11 +58,15 @@ class _LemmaBuilder(Context):
             return int(quick.watched(self.pointer, index) or self._fail())
         if isinstance(term, Variable):
             raise InputError(f"a lemma has the variable {term.name!r}, which is not watched")
+        if isinstance(term, Term) and term._op == "plugin":
+            raise InputError(f"a lemma has the plug-in {term!r}, which is not watched")
         return super().handle(term, depth)
 
 
 def _read_number(of: Type, digits: str) -> Any:
     """An invalid row may lie outside the labels or the calendar, and then has a number."""
+    if of.name == "decimal":  # with all its places
+        return Decimal(f"{Decimal(digits):.{of.places}f}")
     if of.labels and not 0 <= int(digits) < len(of.labels):
         return int(digits)
     try:
