@@ -30,7 +30,10 @@ def ticks_and_seconds(files: list[str], flags: list[str]) -> tuple[int, float]:
     return ticks, seconds
 
 
-def short(flags: list[str]) -> str:
+def short(flags: list[str], notes: str) -> str:
+    withheld = re.search(r"withheld for that loss: (.*)", notes)
+    if withheld:
+        return "withheld: " + withheld[1].replace("--option ", "")
     return " ".join(flags[1::2]) or "none"
 
 
@@ -42,13 +45,13 @@ def script_row(folder: Path, files: list[Path], seed: int, work: Optional[str]) 
         before, after = ticks_and_seconds(held_out, []), ticks_and_seconds(held_out, flags)
         ratios = [f"{new / old:.2f}" for new, old in zip(after, before)]
     return [f"{folder.parent.name}/{folder.name}", str(seed), str(len(files)), str(len(held_out)),
-            *ratios, short(flags)]
+            *ratios, short(flags, notes)]
 
 
 def model_row(model: Path, seed: int, work: Optional[str]) -> list[str]:
     flags, notes = tune([model], seed, work)
     shares = re.search(r"held out .*?([\d.]+%) exposed in place of ([\d.]+%)", notes)
-    return [model.name, str(seed), *(shares.group(2, 1) if shares else "--"), short(flags)]
+    return [model.name, str(seed), *(shares.group(2, 1) if shares else "--"), short(flags, notes)]
 
 
 def report(paths: list[Path], seeds: list[int], work: Optional[str]) -> None:

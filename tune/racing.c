@@ -10,8 +10,10 @@
 #include "base/real.h"
 #include "base/sort.h"
 
-/* A gain counts as seen when it is so many standard errors from none. */
+/* A gain counts as seen when it is so many standard errors from none. A gain on one instance alone
+ * comes to 1, however large it is. */
 static const double ERRORS_TO_WIN = 1.5;
+static const double ERRORS_TO_WIN_ON_FEW = 2; /* if it is better on at most half of the instances */
 static const double ERRORS_TO_WIN_FAULTS = 2.5; /* they vary with the seed more than with a knob */
 static const double ERRORS_TO_LOSE = 1;
 
@@ -77,7 +79,9 @@ bool gain_is_worthwhile(const tuner *t, const tune_comparison *c)
 
 static bool gain_is_seen(const tuner *t, const tune_comparison *c)
 {
-    double errors = t->request->aim == AIM_LEAST_WORK ? ERRORS_TO_WIN : ERRORS_TO_WIN_FAULTS;
+    double errors = 2 * c->wins > c->count ? ERRORS_TO_WIN : ERRORS_TO_WIN_ON_FEW;
+    if (t->request->aim == AIM_FEWEST_MISSED)
+        errors = ERRORS_TO_WIN_FAULTS;
     return gain_is_worthwhile(t, c) && gain_bound(c, -errors) > 0;
 }
 
@@ -208,6 +212,21 @@ static void run_heat(race *r, uint32_t position)
     }
 }
 
+/* Whether the setting still saves work without the instance on which it saves most. The work on a
+ * hard instance varies widely with any change, and one such may outweigh all the others. */
+static bool saving_is_shared(tuner *t, const options *setting)
+{
+    int64_t sum = 0;
+    int64_t most = 0;
+    vec_each (instance, &t->training) {
+        int64_t saved = (int64_t)tuner_recall(t, &t->outcome.best, *instance).work -
+                        (int64_t)tuner_recall(t, setting, *instance).work;
+        sum += saved;
+        most = saved > most ? saved : most;
+    }
+    return t->training.count == 1 || sum > most;
+}
+
 /* Makes the runs that were only assumed. */
 static bool confirm_winner(race *r, const challenger *c)
 {
@@ -217,6 +236,8 @@ static bool confirm_winner(race *r, const challenger *c)
         tolerable_work(t, tuner_work_on(t, &t->start, &t->training), t->training.count);
     tune_comparison whole = compare_settings(t, &t->outcome.best, &setting, &t->training, allowed);
     if (!gain_is_seen(t, &whole))
+        return false;
+    if (t->request->aim == AIM_LEAST_WORK && !saving_is_shared(t, &setting))
         return false;
     t->outcome.best = setting;
     return true;

@@ -108,19 +108,24 @@ static void call_runner(void *argument)
     call->request->run(call->request->user, call->pool, call->instance, &call->result);
 }
 
+/* The start's failures unwind, and so does a refusal of the allocator. Another setting that fails,
+ * or that reaches the limit on memory, only loses its race. */
 static tune_run make_run(tuner *t, const options *setting, uint32_t instance, uint64_t cap)
 {
     env *e = t->env;
     runner_call call = {t->request, pool_new(t->pool), instance, {.end = RUN_DECIDED}};
     outer_state outer = enter_run(e, setting, cap);
     bool has_failed = !env_protect(e, call_runner, &call) && !limits_reached(e);
+    bool lacks_memory = e->failure.kind == FAILURE_MEMORY;
+    bool is_refused = lacks_memory && e->memory.limit == 0;
+    has_failed |= lacks_memory;
     tune_run made = call.result;
     made.end = limits_reached(e) ? RUN_CAPPED : has_failed ? RUN_UNDECIDED : made.end;
     made.work = e->budget.work;
     made.knobs_in_use = knobs_in_use(t->request->knobs, &e->counters);
     leave_run(t, outer, cap);
     pool_free(call.pool);
-    if (e->failure.kind == FAILURE_MEMORY || (has_failed && index_of_setting(t, setting) == 0))
+    if (is_refused || (has_failed && index_of_setting(t, setting) == 0))
         env_fail_again(e);
     e->failure.kind = FAILURE_NONE;
     t->outcome.spent += made.work;

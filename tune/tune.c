@@ -177,6 +177,24 @@ static void drop_idle_knobs(tuner *t)
 
 /* ---- The whole ---- */
 
+/* Compares the best setting with the start on the held-out instances. */
+static held_out_verdict judge_best(tuner *t, uint64_t usual, uint64_t allowance)
+{
+    tune_comparison *c = &t->outcome.held_out;
+    uint64_t spent_before = t->outcome.spent;
+    t->limit = UINT64_MAX;
+    t->has_run_out = false;
+    *c = compare_settings(t, &t->start, &t->outcome.best, &t->held_out, allowance);
+    if (c->end == RUN_UNDECIDED)
+        return HELD_OUT_UNDECIDED;
+    bool is_work = t->request->aim == AIM_LEAST_WORK;
+    bool costs_more = is_work && t->outcome.spent - spent_before > usual;
+    if (c->end == RUN_CAPPED)
+        return costs_more || !limits_reached(t->env) ? HELD_OUT_TOO_DEAR : HELD_OUT_UNMEASURED;
+    bool finds_less = c->after.missed > c->before.missed || c->after.goals < c->before.goals;
+    return costs_more || finds_less ? HELD_OUT_LOSS : HELD_OUT_NO_LOSS;
+}
+
 /* Ticks and time are kept back for the instances that are held out. */
 static void choose_and_check(tuner *t, double seconds_per_tick)
 {
@@ -198,9 +216,7 @@ static void choose_and_check(tuner *t, double seconds_per_tick)
     stop_reason stopped = b->stopped;
     if (stopped == STOP_TIME)
         b->stopped = STOP_NONE;
-    t->limit = UINT64_MAX;
-    t->has_run_out = false;
-    t->outcome.held_out = compare_settings(t, &t->start, best, &t->held_out, kept);
+    t->outcome.verdict = judge_best(t, usual, kept);
     if (b->stopped == STOP_NONE)
         b->stopped = stopped;
 }

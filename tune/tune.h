@@ -1,8 +1,9 @@
 /* Looks for the setting of the options under which some instances cost least (docs/tuning.md).
  *
  * An *instance* is whatever the caller can run under a setting. Some are *held out*: no other
- * setting than the start is run on them until the best one has been chosen. Every choice depends
- * on ticks and the seed alone, so the outcome is the same each time.
+ * setting than the start is run on them until the best one has been chosen, and they can only
+ * refute it. Every choice depends on ticks and the seed alone, so the outcome is the same each
+ * time.
  */
 #ifndef SONDE_TUNE_TUNE_H
 #define SONDE_TUNE_TUNE_H
@@ -67,8 +68,18 @@ typedef struct {
     double gains, squared_gains, weights; /* see `comparison_add` */
 } tune_comparison;
 
+/* What the held-out instances say of the best setting. */
+typedef enum {
+    HELD_OUT_NO_LOSS,    /* also if there are none */
+    HELD_OUT_UNMEASURED, /* a limit of the environment came first */
+    HELD_OUT_LOSS,
+    HELD_OUT_TOO_DEAR, /* a run was stopped when the loss was plain */
+    HELD_OUT_UNDECIDED,
+} held_out_verdict;
+
 typedef struct {
-    options best;
+    options best; /* on the training instances */
+    held_out_verdict verdict;
     tune_comparison training, held_out; /* of the best beside the start; empty if they are equal */
     uint32_t settings, runs;            /* that were tried and made */
     uint64_t spent;
@@ -79,6 +90,12 @@ typedef struct {
     options contradicting; /* the one that is not the start */
     uint32_t contradicted_instance;
 } tune_outcome;
+
+/* Whether the start should be kept in place of the best setting. */
+static inline bool tune_is_refuted(const tune_outcome *o)
+{
+    return o->verdict != HELD_OUT_NO_LOSS && o->verdict != HELD_OUT_UNMEASURED;
+}
 
 /* The start is the environment's setting, and a failure under that one unwinds. A limit of the
  * environment only ends the search, with the best so far. */

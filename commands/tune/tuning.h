@@ -31,7 +31,7 @@ typedef struct {
 
 /* ---- subjects.c ---- */
 
-/* Reads the first operand the further ones, and those of --files. */
+/* Reads the first operand, the further ones, and those of --files. */
 void read_subjects(tuning *t);
 
 /* A session in `p` with the command's flags and this file as its operand. It tells nothing, but a

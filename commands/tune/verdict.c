@@ -109,17 +109,13 @@ static void write_fault_gain(text *out, const tune_comparison *c)
         text_add(out, ", and fewer goals covered");
 }
 
-static void note_gain(tuning *t, const char *part, const tune_comparison *c)
+static void note_gain(tuning *t, const char *part, const char *mutants, const tune_comparison *c)
 {
     bool is_work = t->request.aim == AIM_LEAST_WORK;
     text gain = text_in(t->session->pool);
     (is_work ? write_work_gain : write_fault_gain)(&gain, c);
     note(t->session, "%s %u %s%s%s: %s; better on %u, worse on %u", part, c->count,
-         is_work ? "file" : "suite", plural_ending(c->count),
-         is_work ? ""
-         : c->end == RUN_DECIDED && t->request.roles[c->last_instance] == ROLE_HELD_OUT
-             ? " and the other half of the mutants"
-             : " and half of the mutants",
+         is_work ? "file" : "suite", plural_ending(c->count), is_work ? "" : mutants,
          text_string(&gain), c->wins, c->losses);
 }
 
@@ -134,25 +130,34 @@ static void note_held_out_totals(session *s, const tune_comparison *c, bool is_w
         note_total(s, "faults", c->before.faults);
 }
 
-static void note_held_out(tuning *t, const tune_comparison *c)
+static void note_held_out(tuning *t, const tune_outcome *o)
 {
     session *s = t->session;
+    const tune_comparison *c = &o->held_out;
     bool is_work = t->request.aim == AIM_LEAST_WORK;
     if (count_with_role(t, ROLE_HELD_OUT) == 0) {
         note(s, "too little to hold out%s, so the gain elsewhere is not known",
              is_work ? " (that takes 3 files)" : "");
-    } else if (c->end == RUN_UNDECIDED) {
-        note(s, "held out: the best setting leaves %s undecided, so it is not printed",
-             name_of_instance(t, c->last_instance));
-    } else if (c->end == RUN_CAPPED && limits_reached(s->env)) {
+    } else if (o->verdict == HELD_OUT_UNDECIDED) {
+        note(s, "held out: a loss, %s is left undecided", name_of_instance(t, c->last_instance));
+    } else if (o->verdict == HELD_OUT_UNMEASURED) {
         note(s, "held out: not measured, so the gain elsewhere is not known");
-    } else if (c->end == RUN_CAPPED) {
-        note(s, "held out: a loss, over 3 times the work; stopped at %s",
+    } else if (o->verdict == HELD_OUT_TOO_DEAR) {
+        note(s, "held out: a loss, too much work; stopped at %s",
              name_of_instance(t, c->last_instance));
     } else {
-        note_gain(t, "held out", c);
+        note_gain(t, "held out", " and the other half of the mutants", c);
         note_held_out_totals(s, c, is_work);
     }
+}
+
+static void note_best(tuning *t, const tune_outcome *o)
+{
+    const char *flags = flags_for(t->session->pool, o->best);
+    note_gain(t, "tuned on", " and half of the mutants", &o->training);
+    note_held_out(t, o);
+    if (tune_is_refuted(o))
+        note(t->session, "withheld for that loss: %s", *flags ? flags : "the defaults");
 }
 
 exit_status report_tuning(tuning *t, const tune_outcome *o)
@@ -170,14 +175,13 @@ exit_status report_tuning(tuning *t, const tune_outcome *o)
         note(s, "nothing is left to tune on");
         return STATUS_UNDECIDED;
     }
-    print_setting(s, o->held_out.end == RUN_UNDECIDED ? t->start : o->best);
+    print_setting(s, tune_is_refuted(o) ? t->start : o->best);
     note(s, "tried %u setting%s in %u run%s%s", o->settings, plural_ending(o->settings), o->runs,
          plural_ending(o->runs), o->wants_more ? "; more --work would try more" : "");
     note_total(s, "settings", o->settings);
     note_total(s, "runs", o->runs);
     if (o->training.count > 0) {
-        note_gain(t, "tuned on", &o->training);
-        note_held_out(t, &o->held_out);
+        note_best(t, o);
     } else {
         note(s, "no gain: none %s %s", is_stopped ? "has yet beaten" : "beats",
              *flags_for(s->pool, t->start) ? "the start" : "the defaults");
@@ -186,6 +190,6 @@ exit_status report_tuning(tuning *t, const tune_outcome *o)
         if (t->request.roles[i] == ROLE_HELD_OUT)
             note(s, "not tuned on: %s", name_of_instance(t, i));
     if (is_stopped)
-        note(s, "%s: this is the best setting so far", limits_reason(s->env));
+        note(s, "%s: the search ended early", limits_reason(s->env));
     return is_stopped ? STATUS_UNDECIDED : STATUS_DONE;
 }

@@ -84,6 +84,7 @@ static void gains_add_up_and_held_out_instances_see_only_the_winner(void **state
     assert_int_equal(2 * o.held_out.after.work, o.held_out.before.work);
     for (uint32_t i = 0; i < INSTANCES; i++)
         assert_true((m.roles[i] == ROLE_HELD_OUT) == (m.runs[i] == 2));
+    assert_false(tune_is_refuted(&o));
     assert_int_equal(m.runs_with_phase, 0);
     assert_int_equal(m.env->budget.work, o.spent);
     assert_defaults(m.env->options);
@@ -119,17 +120,76 @@ static void gains_and_losses_by_turns_are_no_win(void **state)
     assert_false(o.wants_more);
 }
 
+static uint64_t one_hard(made_up *m, const options *o, uint32_t instance, tune_run *result)
+{
+    (void)m, (void)result;
+    if (instance == 0)
+        return has_decay(o) ? 100 : 2000;
+    if (instance == 1)
+        return has_decay(o) ? 1200 : 900;
+    return has_decay(o) ? 70 : 100;
+}
+
+/* The setting gains on all but one, yet the sum of the work is lower only for the hardest. */
+static void one_hard_instance_does_not_carry_a_setting(void **state)
+{
+    made_up m = {.percent = one_hard, .roles = {ROLE_TRAINING, ROLE_TRAINING}};
+    assert_defaults(tune_made_up(state, &m).best);
+}
+
+static uint64_t three_lucky(made_up *m, const options *o, uint32_t instance, tune_run *result)
+{
+    (void)m, (void)result;
+    return has_decay(o) && instance < 3 ? 20 + 25 * instance : 100;
+}
+
+static void gains_on_a_few_instances_are_no_win(void **state)
+{
+    made_up m = {.percent = three_lucky, .roles = {ROLE_TRAINING, ROLE_TRAINING, ROLE_TRAINING}};
+    assert_defaults(tune_made_up(state, &m).best);
+}
+
 static uint64_t overfits(made_up *m, const options *o, uint32_t instance, tune_run *result)
 {
     (void)result;
     return !has_decay(o) ? 100 : m->roles[instance] == ROLE_HELD_OUT ? 200 : 50;
 }
 
-static void a_held_out_loss_is_told_and_chooses_nothing(void **state)
+static void a_held_out_loss_refutes_the_best_setting(void **state)
 {
     tune_outcome o = tune_made_up(state, &(made_up){.percent = overfits});
     assert_true(has_decay(&o.best));
     assert_int_equal(o.held_out.after.work, 2 * o.held_out.before.work);
+    assert_int_equal(o.verdict, HELD_OUT_LOSS);
+}
+
+static uint64_t overruns(made_up *m, const options *o, uint32_t instance, tune_run *result)
+{
+    if (!has_decay(o) || m->roles[instance] != ROLE_HELD_OUT)
+        return overfits(m, o, instance, result);
+    env_charge(m->env, INSTANCES / 2 * USUAL);
+    m->env->budget.stopped = STOP_TIME;
+    return 0;
+}
+
+static void a_timeout_hides_no_loss_that_is_already_plain(void **state)
+{
+    assert_int_equal(tune_made_up(state, &(made_up){.percent = overruns}).verdict,
+                     HELD_OUT_TOO_DEAR);
+}
+
+static uint64_t hoards(made_up *m, const options *o, uint32_t instance, tune_run *result)
+{
+    if (has_decay(o))
+        env_fail(m->env, FAILURE_MEMORY, "memory limit");
+    return two_gains(m, o, instance, result);
+}
+
+static void a_setting_that_reaches_the_memory_limit_only_loses(void **state)
+{
+    ((pool *)*state)->env->memory.limit = 1 << 30;
+    tune_outcome o = tune_made_up(state, &(made_up){.percent = hoards});
+    assert_true(!has_decay(&o.best) && o.best.sat_restarts == 0);
 }
 
 static uint64_t gives_up(made_up *m, const options *o, uint32_t instance, tune_run *result)
@@ -188,7 +248,7 @@ static void an_interrupt_leaves_the_best_so_far(void **state)
     made_up m = {.percent = interrupts};
     tune_outcome o = tune_made_up(state, &m);
     assert_true(has_decay(&o.best) && o.best.sat_restarts != 0);
-    assert_int_equal(o.held_out.end, RUN_CAPPED);
+    assert_int_equal(o.verdict, HELD_OUT_UNMEASURED);
     assert_int_equal(m.env->budget.stopped, STOP_INTERRUPT);
 }
 
@@ -230,7 +290,11 @@ int main(void)
         pool_test(gains_add_up_and_held_out_instances_see_only_the_winner),
         pool_test(a_knob_that_later_ones_make_idle_is_turned_back),
         pool_test(gains_and_losses_by_turns_are_no_win),
-        pool_test(a_held_out_loss_is_told_and_chooses_nothing),
+        pool_test(one_hard_instance_does_not_carry_a_setting),
+        pool_test(gains_on_a_few_instances_are_no_win),
+        pool_test(a_held_out_loss_refutes_the_best_setting),
+        pool_test(a_timeout_hides_no_loss_that_is_already_plain),
+        pool_test(a_setting_that_reaches_the_memory_limit_only_loses),
         pool_test(giving_up_is_no_win),
         pool_test(different_answers_end_the_search),
         pool_test(endless_runs_are_capped_within_the_budget),

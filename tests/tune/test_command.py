@@ -72,6 +72,14 @@ class Tune(unittest.TestCase):
         other = self.save("other.smt2", chain(40))
         self.assertLess(self.work(other, *flags.split()), 0.75 * self.work(other, *start))
 
+    def test_a_setting_that_loses_on_the_held_out_file_is_withheld(self):
+        wasted = self.save("wasted.smt2", "(assert false)" + chain(20))  # substitution only costs
+        asked = ["tune", *self.chains()[:2], wasted, *WORK, "--option", "smt.substitute=0"]
+        runs = (self.sonde(*asked, "--stats", "--seed", seed) for seed in range(20))
+        status, flags, notes = next(run for run in runs if "not tuned on: wasted" in run[2])
+        self.assertEqual((status, flags), (0, "--option smt.substitute=0\n"))
+        self.assertRegex(notes, r"held out 1 file: a loss.*\n.*withheld for that loss")
+
     def test_the_same_files_give_the_same_flags_and_notes(self):
         files = [self.save(f"{seed}.cnf", random_clauses(seed)) for seed in range(4)]
         self.assertEqual(self.sonde("tune", *files, *WORK), self.sonde("tune", *files, *WORK))
