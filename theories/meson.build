@@ -1,4 +1,4 @@
-library_sources += files('audit.c', 'candidate.c')
+library_sources += files('audit.c', 'certify_gates.c', 'candidate.c')
 subdir('arith')
 subdir('equality')
 subdir('strings')

@@ -1,7 +1,10 @@
 /* From numeric terms to sums over arithmetic variables, and the meaning of the leaves. */
+#include "checkers/formulas/formulas.h"
 #include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 static arith_var variable_of_leaf(engine *e, term leaf)
 {
@@ -60,11 +63,17 @@ literal encode_comparison(engine *e, term comparison)
     return gate_both(&e->gates, at_most, arith_at_least_zero(e->arith, difference));
 }
 
+static void encode_axiom(engine *e, term axiom)
+{
+    assert(fact_is_implied(e->terms, TRUE_TERM, axiom));
+    encode_fact(e, axiom, LITERAL_TRUE);
+}
+
 /* States 0 <= t < size. */
 static void confine(engine *e, term t, term size)
 {
-    encode_fact(e, term_le(e->terms, term_int(e->terms, 0), t), LITERAL_TRUE);
-    encode_fact(e, term_lt(e->terms, t, size), LITERAL_TRUE);
+    encode_axiom(e, term_le(e->terms, term_int(e->terms, 0), t));
+    encode_axiom(e, term_lt(e->terms, t, size));
 }
 
 static void define_division(engine *e, term leaf)
@@ -79,7 +88,7 @@ static void define_division(engine *e, term leaf)
         return;
     }
     confine(e, leaf, term_abs(ts, divisor));
-    encode_fact(e, term_eq(ts, leaf, remainder), LITERAL_TRUE);
+    encode_axiom(e, term_eq(ts, leaf, remainder));
 }
 
 static void define_product(engine *e, term leaf)

@@ -5,9 +5,12 @@
  * them for another reason, their equation is made once a candidate gives them different bits.
  */
 #include "base/num_bits.h"
+#include "checkers/formulas/formulas.h"
 #include "smt/encode/traced.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 static bit_solver *bits_of(engine *e)
 {
@@ -96,6 +99,7 @@ static term weighted_bits(engine *e, term t)
 void define_number_of_bits(engine *e, term leaf)
 {
     term sum = weighted_bits(e, term_arg(e->terms, leaf, 0));
+    assert(rewrite_keeps_value(e->terms, leaf, sum));
     encode_fact(e, term_eq(e->terms, leaf, sum), LITERAL_TRUE);
 }
 
@@ -108,7 +112,9 @@ void define_foreign(engine *e, term t)
     } else if (term_is_bits_op(ts, t, BITS_FROM_INT)) {
         term modulus = power_of_two(e, term_width(ts, t));
         term rest = term_divide(ts, TERM_MOD, term_arg(ts, t, 0), modulus);
-        encode_fact(e, term_eq(ts, rest, weighted_bits(e, t)), LITERAL_TRUE);
+        term sum = weighted_bits(e, t);
+        assert(rewrite_keeps_value(ts, rest, sum));
+        encode_fact(e, term_eq(ts, rest, sum), LITERAL_TRUE);
     } else {
         encode_node(e, t);
     }

@@ -1,6 +1,7 @@
 #include "smt/encode/gates.h"
 
 #include "base/sort.h"
+#include "theories/certify_gates.h"
 
 typedef enum { GATE_AND, GATE_SAME, GATE_ITE } tseitin_kind;
 
@@ -47,17 +48,18 @@ static literal folded(const gates *g, literal l)
     return fixed == TRUTH_TRUE ? LITERAL_TRUE : LITERAL_FALSE;
 }
 
-static void add_binary(gates *g, literal a, literal b)
+static void add_gate_clause(gates *g, const literal *clause, uint32_t count)
 {
-    sat_add_clause(g->core, (literal[]){a, b}, 2);
+    CERTIFY(gate_checker_add_clause(g->checker, (const uint32_t *)clause, count));
+    sat_add_clause(g->core, clause, count);
 }
 
 static void add_ternary(gates *g, literal a, literal b, literal c)
 {
-    sat_add_clause(g->core, (literal[]){a, b, c}, 3);
+    add_gate_clause(g, (literal[]){a, b, c}, 3);
 }
 
-literal gate_and(gates *g, literal *inputs, uint32_t count)
+static literal and_output(gates *g, literal *inputs, uint32_t count)
 {
     sort_indices((uint32_t *)inputs, count);
     uint32_t size = 0;
@@ -75,21 +77,16 @@ literal gate_and(gates *g, literal *inputs, uint32_t count)
     literal output;
     if (is_new_gate(g, GATE_AND, inputs, size, &output)) {
         for (uint32_t i = 0; i < size; i++) {
-            add_binary(g, negate(output), inputs[i]);
+            add_gate_clause(g, (literal[]){negate(output), inputs[i]}, 2);
             inputs[i] = negate(inputs[i]);
         }
         inputs[size] = output;
-        sat_add_clause(g->core, inputs, size + 1);
+        add_gate_clause(g, inputs, size + 1);
     }
     return output;
 }
 
-literal gate_both(gates *g, literal a, literal b)
-{
-    return gate_and(g, (literal[3]){a, b}, 2);
-}
-
-literal gate_same(gates *g, literal a, literal b)
+static literal same_output(gates *g, literal a, literal b)
 {
     a = folded(g, a);
     b = folded(g, b);
@@ -121,11 +118,11 @@ static literal given(literal condition, literal branch)
 static literal choose_or_constant(gates *g, literal condition, literal then, literal otherwise)
 {
     if (same_literal(otherwise, LITERAL_FALSE))
-        return gate_both(g, condition, then);
-    return negate(gate_both(g, condition, negate(then)));
+        return and_output(g, (literal[3]){condition, then}, 2);
+    return negate(and_output(g, (literal[3]){condition, negate(then)}, 2));
 }
 
-literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
+static literal ite_output(gates *g, literal condition, literal then, literal otherwise)
 {
     literal c = folded(g, condition);
     if (is_constant(c))
@@ -136,7 +133,7 @@ literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
     a = given(c, a);
     b = given(negate(c), b);
     if (var_of(a) == var_of(b))
-        return same_literal(a, b) ? a : gate_same(g, c, a);
+        return same_literal(a, b) ? a : same_output(g, c, a);
     if (is_constant(a))
         return choose_or_constant(g, negate(c), b, a);
     if (is_constant(b))
@@ -155,12 +152,42 @@ literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
     return negate_if(output, flip);
 }
 
+literal gate_and(gates *g, literal *inputs, uint32_t count)
+{
+    CERTIFY(certify_gate(&g->checker, g->core, EXPECT_AND, inputs, count));
+    literal output = and_output(g, inputs, count);
+    CERTIFY(certify_gate_output(g->checker, g->core, output));
+    return output;
+}
+
+literal gate_both(gates *g, literal a, literal b)
+{
+    return gate_and(g, (literal[3]){a, b}, 2);
+}
+
+literal gate_same(gates *g, literal a, literal b)
+{
+    CERTIFY(certify_gate(&g->checker, g->core, EXPECT_PARITY, (literal[]){a, negate(b)}, 2));
+    literal output = same_output(g, a, b);
+    CERTIFY(certify_gate_output(g->checker, g->core, output));
+    return output;
+}
+
+literal gate_ite(gates *g, literal condition, literal then, literal otherwise)
+{
+    CERTIFY(
+        certify_gate(&g->checker, g->core, EXPECT_ITE, (literal[]){condition, then, otherwise}, 3));
+    literal output = ite_output(g, condition, then, otherwise);
+    CERTIFY(certify_gate_output(g->checker, g->core, output));
+    return output;
+}
+
 void gates_equate(gates *g, literal a, literal b)
 {
     if (same_literal(a, b))
         return;
-    add_binary(g, negate(a), b);
-    add_binary(g, a, negate(b));
+    sat_add_clause(g->core, (literal[]){negate(a), b}, 2);
+    sat_add_clause(g->core, (literal[]){a, negate(b)}, 2);
 }
 
 void gates_push(gates *g)

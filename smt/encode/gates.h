@@ -13,6 +13,7 @@ typedef struct {
     index_vec store; /* each gate is its output, its kind, its input count and its inputs */
     map by_hash;     /* offsets into the store */
     index_vec scopes;
+    struct gate_checker *checker; /* null but in builds with assertions */
 } gates;
 
 /* Reorders and overwrites the inputs, which need room for one more. */

@@ -1,8 +1,11 @@
 /* The `ite` terms that are not formulas. Where it can, a comparison becomes logic on their
  * conditions; otherwise a nest of them becomes one variable with a clause per branch.
  */
+#include "checkers/formulas/formulas.h"
 #include "smt/engine.h"
 #include "terms/build.h"
+
+#include <assert.h>
 
 /* ---- Trees of constants ---- */
 
@@ -183,6 +186,7 @@ static void define_branches(engine *e, audience to, term ite)
 
 static void require_bound(engine *e, term low, term high)
 {
+    assert(builder_keeps_value(e->terms, TERM_LE, 0, (term[]){low, high}, 2, TRUE_TERM));
     arith_sum difference = encode_sum(e, low, high);
     literal holds = arith_at_most_zero(e->arith, difference);
     sat_add_clause(e->core, &holds, 1);

@@ -1,7 +1,10 @@
 /* From formulas to literals and clauses. */
 #include "analysis/conjuncts.h"
+#include "checkers/formulas/formulas.h"
 #include "smt/encode/traced.h"
 #include "smt/engine.h"
+
+#include <assert.h>
 
 /* ---- Formulas ---- */
 
@@ -80,6 +83,7 @@ static literal try_comparison(engine *e, term t)
         l = graph_literal(e, t);
     else
         l = lifted == NO_TERM ? encode_comparison(e, t) : operand_literal(e, lifted);
+    assert(lifted == NO_TERM || !literal_exists(l) || rewrite_keeps_value(e->terms, t, lifted));
     if (!literal_exists(l) || kind_of(e->terms, t) != TERM_EQ)
         return l;
     vec_push(e->pool, &e->equations, t);

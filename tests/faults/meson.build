@@ -16,6 +16,7 @@ checker_tests = {
     '../../checkers/equality/lookups.c',
     'equality.c',
   ),
+  'gates': files('../../checkers/gates.c', 'gates.c'),
 }
 foreach name, sources : checker_tests
   program = executable(

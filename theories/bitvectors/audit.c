@@ -1,9 +1,10 @@
-/* In builds with assertions: simulates the gates in 64 runs at once, for the checker of circuits.
- */
+/* In builds with assertions: simulates the gates in 64 runs at once, for the checker of circuits,
+ * and describes each gate to the checker of its clauses. */
 #include "base/env.h"
 #include "base/random.h"
 #include "checkers/formulas/formulas.h"
 #include "theories/bitvectors/blast.h"
+#include "theories/certify_gates.h"
 
 #ifndef NDEBUG
 
@@ -84,6 +85,34 @@ void forget_dead_gates(blaster *b)
 {
     if (b->runs && b->runs->outputs.count > b->nets.gates.count)
         b->runs->outputs.count = b->nets.gates.count;
+}
+
+/* A conjunction that has no literal and no other reader counts as its inputs. */
+void certify_net_gate(net_encoder *e, const net_gate *g)
+{
+    static const expected_gate kinds[] = {[NET_AND] = EXPECT_AND,
+                                          [NET_XOR] = EXPECT_PARITY,
+                                          [NET_PARITY] = EXPECT_PARITY,
+                                          [NET_ITE] = EXPECT_ITE,
+                                          [NET_MAJORITY] = EXPECT_MAJORITY};
+    certify_gate(&e->checker, e->core, kinds[g->kind], NULL, 0);
+    pool *annex = pool_annex(sat_pool(e->core));
+    index_vec *inputs = &e->checked_inputs;
+    inputs->count = 0;
+    vec_append(annex, inputs, g->inputs, g->kind == NET_AND || g->kind == NET_XOR ? 2 : 3);
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        net x = inputs->items[i];
+        const net_gate *source = net_gate_of(e->nets, x);
+        if (net_is_encoded(e, x)) {
+            literal l = {e->codes.items[net_source(x)] - 1};
+            certify_gate_input(e->checker, e->core, negate_if(l, net_is_negated(x)));
+        } else if (g->kind == NET_AND && source->kind == NET_AND && !net_is_negated(x) &&
+                   source->readers < 2) {
+            vec_append(annex, inputs, source->inputs, 2);
+        } else {
+            gate_checker_add_unread_input(e->checker);
+        }
+    }
 }
 
 #endif

@@ -2,6 +2,8 @@
  * first, so until it meets a conflict it only simulates the circuit. */
 #include "theories/bitvectors/clauses.h"
 
+#include "theories/certify_gates.h"
+
 bool net_is_encoded(const net_encoder *e, net x)
 {
     return net_is_constant(x) || (net_source(x) < e->codes.count && e->codes.items[net_source(x)]);
@@ -88,9 +90,15 @@ static literal new_literal(net_encoder *e)
     return literal_of(sat_new_var(e->core));
 }
 
+static void add_gate_clause(net_encoder *e, const literal *clause, uint32_t count)
+{
+    CERTIFY(gate_checker_add_clause(e->checker, (const uint32_t *)clause, count));
+    sat_add_clause(e->core, clause, count);
+}
+
 static void add_ternary(net_encoder *e, literal a, literal b, literal c)
 {
-    sat_add_clause(e->core, (literal[]){a, b, c}, 3);
+    add_gate_clause(e, (literal[]){a, b, c}, 3);
 }
 
 /* Of the literals in `clause`. */
@@ -108,11 +116,11 @@ static literal define_conjunction(net_encoder *e)
     e->clause.count = count;
     literal out = new_literal(e);
     vec_each (l, &e->clause) {
-        sat_add_clause(e->core, (literal[]){negate(out), *l}, 2);
+        add_gate_clause(e, (literal[]){negate(out), *l}, 2);
         *l = negate(*l);
     }
     vec_push(e->pool, &e->clause, out);
-    sat_add_clause(e->core, e->clause.items, e->clause.count);
+    add_gate_clause(e, e->clause.items, e->clause.count);
     return out;
 }
 
@@ -141,7 +149,7 @@ static literal define_parity(net_encoder *e, const literal inputs[3])
         for (uint32_t i = 0; i < count; i++)
             clause[i] = negate_if(open[i], setting >> i & 1);
         clause[count] = negate_if(out, !__builtin_parity(setting));
-        sat_add_clause(e->core, clause, count + 1);
+        add_gate_clause(e, clause, count + 1);
     }
     return negate_if(out, flips);
 }
@@ -239,12 +247,8 @@ static literal try_ite(net_encoder *e, const net_gate *g)
     return define_ite(e, condition, e->clause.items[0], e->clause.items[1]);
 }
 
-/* The gate's literal, or NO_LITERAL after putting what it needs first on the stack. */
-static literal try_gate(net_encoder *e, net output)
+static literal try_logic(net_encoder *e, const net_gate *g)
 {
-    const net_gate *g = net_gate_of(e->nets, output);
-    if (g->kind == NET_INPUT) /* the search first tries a variable as false */
-        return negate_if(new_literal(e), leans_to_true(e, output));
     if (g->kind == NET_AND)
         return try_conjunction(e, g);
     if (g->kind == NET_ITE)
@@ -253,6 +257,19 @@ static literal try_gate(net_encoder *e, net output)
         return NO_LITERAL;
     return g->kind == NET_MAJORITY ? define_majority(e, e->clause.items)
                                    : define_parity(e, e->clause.items);
+}
+
+/* The gate's literal, or NO_LITERAL after putting what it needs first on the stack. */
+static literal try_gate(net_encoder *e, net output)
+{
+    const net_gate *g = net_gate_of(e->nets, output);
+    if (g->kind == NET_INPUT) /* the search first tries a variable as false */
+        return negate_if(new_literal(e), leans_to_true(e, output));
+    CERTIFY(certify_net_gate(e, g));
+    literal l = try_logic(e, g);
+    if (literal_exists(l))
+        CERTIFY(certify_gate_output(e->checker, e->core, l));
+    return l;
 }
 
 literal net_literal(net_encoder *e, net x)
@@ -277,8 +294,8 @@ literal net_literal(net_encoder *e, net x)
 static void require_difference(net_encoder *e, net a, net b, literal guard)
 {
     literal left = net_literal(e, a), right = net_literal(e, b);
-    add_ternary(e, negate(guard), left, right);
-    add_ternary(e, negate(guard), negate(left), negate(right));
+    sat_add_clause(e->core, (literal[]){negate(guard), left, right}, 3);
+    sat_add_clause(e->core, (literal[]){negate(guard), negate(left), negate(right)}, 3);
 }
 
 static void require_one_false(net_encoder *e, const net_gate *conjunction, literal guard)

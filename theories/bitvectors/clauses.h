@@ -18,6 +18,10 @@ typedef struct {
     index_vec stack, conjuncts;
     literal_vec clause;
     vec(bool) truths; /* of the first so many gates, in the candidate */
+
+    /* Only in builds with assertions. */
+    struct gate_checker *checker;
+    index_vec checked_inputs;
 } net_encoder;
 
 literal net_literal(net_encoder *e, net x);
@@ -48,5 +52,8 @@ static inline void net_forget_truths(net_encoder *e)
 {
     e->truths.count = 0;
 }
+
+/* audit.c, within CERTIFY: tells the checker of gates which one is about to get its clauses. */
+void certify_net_gate(net_encoder *e, const net_gate *g);
 
 #endif
