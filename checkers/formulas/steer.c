@@ -151,6 +151,30 @@ static void steer_word(claim_point *p, term t, num wanted)
         want_any(p, operand);
 }
 
+/* ---- Arrays ---- */
+
+/* Two indices are seldom equal by chance, so the read is led to one of the stores below it. */
+static void steer_read(claim_point *p, term t, value wanted)
+{
+    const term_store *ts = p->terms;
+    term index = term_arg(ts, t, 1), store = NO_TERM;
+    uint32_t count = 1;
+    for (term a = term_arg(ts, t, 0); kind_of(ts, a) == TERM_STORE; a = term_arg(ts, a, 0))
+        if (point_choose(p, ++count) == 0)
+            store = a;
+    env_charge(p->pool->env, count);
+    if (store == NO_TERM) {
+        want_any(p, term_arg(ts, t, point_pick_operand(p, t)));
+        return;
+    }
+    term written = term_arg(ts, store, 1);
+    point_want(p, term_arg(ts, store, 2), wanted);
+    if (term_is_constant(ts, index))
+        point_want(p, written, point_value(p, index));
+    else
+        point_want(p, index, point_value(p, written));
+}
+
 /* ---- Any term ---- */
 
 static void steer_one_step(claim_point *p, term t, value wanted)
@@ -177,6 +201,9 @@ static void steer_one_step(claim_point *p, term t, value wanted)
         break;
     case TERM_LE:
         steer_order(p, t, wanted.index);
+        break;
+    case TERM_SELECT:
+        steer_read(p, t, wanted);
         break;
     case TERM_STRING_OP:
         steer_string_operator(p, t, wanted);
