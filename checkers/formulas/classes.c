@@ -24,6 +24,16 @@ uint32_t proof_class_of(proof_classes *p, term t)
     return i;
 }
 
+proof_node *proof_root(proof_classes *p, term t)
+{
+    return &p->nodes.items[proof_class_of(p, t)];
+}
+
+bool proved_equal(proof_classes *p, term a, term b)
+{
+    return proof_class_of(p, a) == proof_class_of(p, b);
+}
+
 static bool labels_clash(const term_store *ts, term a, term b)
 {
     if (a == NO_TERM || b == NO_TERM)

@@ -38,17 +38,8 @@ typedef struct {
 } proof_classes;
 
 uint32_t proof_class_of(proof_classes *p, term t);
-
-static inline proof_node *proof_root(proof_classes *p, term t)
-{
-    return &p->nodes.items[proof_class_of(p, t)];
-}
-
-static inline bool proved_equal(proof_classes *p, term a, term b)
-{
-    return proof_class_of(p, a) == proof_class_of(p, b);
-}
-
+proof_node *proof_root(proof_classes *p, term t);
+bool proved_equal(proof_classes *p, term a, term b);
 bool proved_unequal(proof_classes *p, term a, term b);
 void proof_merge(proof_classes *p, term a, term b);
 
