@@ -58,8 +58,10 @@ void write_help(text *out, const command *c)
     text_format(out, "usage: sonde %s %.*s [FLAGS]%s\n\n%s\n\n", c->name, before, c->operands,
                 c->operands + before, c->summary);
     const flag *f;
-    for (uint32_t i = 0; (f = flag_at(c, i)); i++)
-        write_entry(out, f->name, f->value, f->help);
+    for (uint32_t i = 0; (f = flag_at(c, i)); i++) {
+        bool has_own_help = c->format_help && strcmp(f->name, "--format") == 0;
+        write_entry(out, f->name, f->value, has_own_help ? c->format_help : f->help);
+    }
     text_add(out, "\nexample:\n");
     for (const char *line = c->example; *line;) {
         size_t length = strcspn(line, "\n");

@@ -61,6 +61,7 @@ typedef struct {
     const flag *flags; /* ends with a null name; may be null */
     exit_status (*run)(session *s);
     exit_status (*resume)(session *s); /* after STATUS_UNFINISHED: makes some more rows */
+    const char *format_help;           /* null if --format means what it does for other commands */
 } command;
 
 /* A file in memory: all of it, or the lines that a reader of rows has in hand. */

@@ -192,7 +192,9 @@ static held_out_verdict judge_best(tuner *t, uint64_t usual, uint64_t allowance)
     if (c->end == RUN_CAPPED)
         return costs_more || !limits_reached(t->env) ? HELD_OUT_TOO_DEAR : HELD_OUT_UNMEASURED;
     bool finds_less = c->after.missed > c->before.missed || c->after.goals < c->before.goals;
-    return costs_more || finds_less ? HELD_OUT_LOSS : HELD_OUT_NO_LOSS;
+    if (costs_more || finds_less)
+        return HELD_OUT_LOSS;
+    return c->count == 0 || gain_is_worthwhile(t, c) ? HELD_OUT_GAIN : HELD_OUT_SLIGHT;
 }
 
 /* Ticks and time are kept back for the instances that are held out. */

@@ -70,7 +70,8 @@ typedef struct {
 
 /* What the held-out instances say of the best setting. */
 typedef enum {
-    HELD_OUT_NO_LOSS,    /* also if there are none */
+    HELD_OUT_GAIN,       /* also if nothing was compared */
+    HELD_OUT_SLIGHT,     /* no loss, but less gain than a winner needs */
     HELD_OUT_UNMEASURED, /* a limit of the environment came first */
     HELD_OUT_LOSS,
     HELD_OUT_TOO_DEAR, /* a run was stopped when the loss was plain */
@@ -94,7 +95,8 @@ typedef struct {
 /* Whether the start should be kept in place of the best setting. */
 static inline bool tune_is_refuted(const tune_outcome *o)
 {
-    return o->verdict != HELD_OUT_NO_LOSS && o->verdict != HELD_OUT_UNMEASURED;
+    return o->verdict == HELD_OUT_LOSS || o->verdict == HELD_OUT_TOO_DEAR ||
+           o->verdict == HELD_OUT_UNDECIDED;
 }
 
 /* The start is the environment's setting, and a failure under that one unwinds. A limit of the

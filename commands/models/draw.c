@@ -33,5 +33,6 @@ const command draw_command = {
     .summary = "machines as Graphviz DOT, with what a suite misses in red",
     .example = "sonde draw examples/vending.sonde suite.jsonl | dot -Tsvg > vending.svg",
     .flags = draw_flags,
+    .format_help = "has no effect, since the output is always DOT",
     .run = run_draw,
 };

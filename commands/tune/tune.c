@@ -80,5 +80,6 @@ const command tune_command = {
     .example = "sonde $(sonde tune a.smt2 b.smt2 c.smt2) d.smt2\n"
                "sonde tests examples/vending.sonde $(sonde tune examples/vending.sonde)",
     .flags = tune_flags,
+    .format_help = "prints rows with `option` and `value` in place of flags",
     .run = run_tune,
 };

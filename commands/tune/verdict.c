@@ -39,6 +39,11 @@ static const char *name_of_instance(const tuning *t, uint32_t instance)
     return t->instances.items[instance].subject->operand.source.name;
 }
 
+static const char *name_of_start(const tuning *t)
+{
+    return *flags_for(t->session->pool, t->start) ? "the start" : "the defaults";
+}
+
 static _Noreturn void fail_contradiction(tuning *t, const tune_outcome *o)
 {
     session *s = t->session;
@@ -148,6 +153,11 @@ static void note_held_out(tuning *t, const tune_outcome *o)
     } else {
         note_gain(t, "held out", " and the other half of the mutants", c);
         note_held_out_totals(s, c, is_work);
+        if (o->verdict == HELD_OUT_SLIGHT)
+            note(s,
+                 "that gain is too small or too uneven to mean anything; "
+                 "the flags may be no better than %s",
+                 name_of_start(t));
     }
 }
 
@@ -183,8 +193,7 @@ exit_status report_tuning(tuning *t, const tune_outcome *o)
     if (o->training.count > 0) {
         note_best(t, o);
     } else {
-        note(s, "no gain: none %s %s", is_stopped ? "has yet beaten" : "beats",
-             *flags_for(s->pool, t->start) ? "the start" : "the defaults");
+        note(s, "no gain: none %s %s", is_stopped ? "has yet beaten" : "beats", name_of_start(t));
     }
     for (uint32_t i = 0; i < t->instances.count && s->wants_stats && is_work; i++)
         if (t->request.roles[i] == ROLE_HELD_OUT)

@@ -84,7 +84,7 @@ static void gains_add_up_and_held_out_instances_see_only_the_winner(void **state
     assert_int_equal(2 * o.held_out.after.work, o.held_out.before.work);
     for (uint32_t i = 0; i < INSTANCES; i++)
         assert_true((m.roles[i] == ROLE_HELD_OUT) == (m.runs[i] == 2));
-    assert_false(tune_is_refuted(&o));
+    assert_int_equal(o.verdict, HELD_OUT_GAIN);
     assert_int_equal(m.runs_with_phase, 0);
     assert_int_equal(m.env->budget.work, o.spent);
     assert_defaults(m.env->options);
@@ -161,6 +161,20 @@ static void a_held_out_loss_refutes_the_best_setting(void **state)
     assert_true(has_decay(&o.best));
     assert_int_equal(o.held_out.after.work, 2 * o.held_out.before.work);
     assert_int_equal(o.verdict, HELD_OUT_LOSS);
+}
+
+static uint64_t fades(made_up *m, const options *o, uint32_t instance, tune_run *result)
+{
+    (void)result;
+    return !has_decay(o) ? 100 : m->roles[instance] == ROLE_HELD_OUT ? 99 : 50;
+}
+
+static void a_slight_held_out_gain_is_told_apart_but_refutes_nothing(void **state)
+{
+    tune_outcome o = tune_made_up(state, &(made_up){.percent = fades});
+    assert_true(has_decay(&o.best));
+    assert_int_equal(o.verdict, HELD_OUT_SLIGHT);
+    assert_false(tune_is_refuted(&o));
 }
 
 static uint64_t overruns(made_up *m, const options *o, uint32_t instance, tune_run *result)
@@ -293,6 +307,7 @@ int main(void)
         pool_test(one_hard_instance_does_not_carry_a_setting),
         pool_test(gains_on_a_few_instances_are_no_win),
         pool_test(a_held_out_loss_refutes_the_best_setting),
+        pool_test(a_slight_held_out_gain_is_told_apart_but_refutes_nothing),
         pool_test(a_timeout_hides_no_loss_that_is_already_plain),
         pool_test(a_setting_that_reaches_the_memory_limit_only_loses),
         pool_test(giving_up_is_no_win),

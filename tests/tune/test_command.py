@@ -69,6 +69,7 @@ class Tune(unittest.TestCase):
         self.assertEqual(status, 0, notes)
         self.assertRegex(flags, r"\A((--option [\w.-]+=\d+ ?)+\n)?\Z")
         self.assertRegex(notes, r"held out 2 files: [\d.]+% less work")
+        self.assertNotIn("too small", notes)
         other = self.save("other.smt2", chain(40))
         self.assertLess(self.work(other, *flags.split()), 0.75 * self.work(other, *start))
 
@@ -79,6 +80,18 @@ class Tune(unittest.TestCase):
         status, flags, notes = next(run for run in runs if "not tuned on: wasted" in run[2])
         self.assertEqual((status, flags), (0, "--option smt.substitute=0\n"))
         self.assertRegex(notes, r"held out 1 file: a loss.*\n.*withheld for that loss")
+
+    def test_a_held_out_gain_that_means_nothing_is_called_so(self):
+        idle = self.save("idle.smt2", "(check-sat)")
+        asked = ["tune", *self.chains()[:2], idle, *WORK, "--option", "smt.substitute=0"]
+        runs = (self.sonde(*asked, "--stats", "--seed", seed) for seed in range(20))
+        status, flags, notes = next(run for run in runs if "not tuned on: idle" in run[2])
+        self.assertEqual(status, 0)
+        self.assertNotIn("smt.substitute=0", flags)
+        self.assertRegex(notes, r"held out 1 file: .*\n.*too small .* no better than the start")
+
+    def test_the_help_says_that_a_format_replaces_the_flags(self):
+        self.assertRegex(self.sonde("tune", "--help")[1], r"--format .*\n.*in place of flags")
 
     def test_the_same_files_give_the_same_flags_and_notes(self):
         files = [self.save(f"{seed}.cnf", random_clauses(seed)) for seed in range(4)]
