@@ -87,8 +87,10 @@ static void try_around_a_point(pool *p, rng *random)
 
 static void ranges_keep_every_model(void **state)
 {
+    if (!num_can_be_big())
+        skip();
     rng random = rng_seeded(1, 0);
-    for (uint32_t round = 0; round < ROUNDS && num_can_be_big(); round++) {
+    for (uint32_t round = 0; round < ROUNDS; round++) {
         pool *p = pool_new(*state);
         try_around_a_point(p, &random);
         pool_free(p);

@@ -382,8 +382,10 @@ static void a_judged_number_without_a_bound_stays_within_64_bits(void **state)
     assert_int_equal(sonde_solve(s, SONDE_MAX), SONDE_UNKNOWN);
     assert_error(s, "a number that has no bound");
     assert_sat(sonde_prepare(s, SONDE_BOUNDARY));
-    while (sonde_next(s) == SONDE_SAT)
+    assert_sat(sonde_next(s));
+    do
         assert_in_range(int_value(s, x), 103, INT64_C(1) << 48);
+    while (sonde_next(s) == SONDE_SAT);
 }
 
 static int is_below_a_far_bound(void *user, sonde *view)

@@ -1,11 +1,5 @@
 /* Products that tangents alone cannot decide, through small scripts. */
-#include "script/script.h"
-#include "tests/support.h"
-
-static void collect(void *replies, const char *bytes, size_t length)
-{
-    text_add_bytes(replies, bytes, length);
-}
+#include "tests/script.h"
 
 /* The commands may use x, y and z. */
 static void expect(void **state, const char *sort_name, const char *commands, const char *replies)
@@ -16,10 +10,7 @@ static void expect(void **state, const char *sort_name, const char *commands, co
     for (const char *name = "xyz"; *name; name++)
         text_format(&source, "(declare-const %c %s)", *name, sort_name);
     text_add(&source, commands);
-    text out = text_in(p);
-    byte_span span = {source.bytes, source.length};
-    script_run(p,
-               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    text out = script_replies(p, text_string(&source));
     assert_string_equal(text_string(&out), replies);
     pool_free(p);
 }

@@ -1,8 +1,7 @@
 /* Problems whose structure the solver must see, since trying cases would take for ever. Each has to
  * be decided within a fixed amount of work. */
 #include "base/random.h"
-#include "script/script.h"
-#include "tests/support.h"
+#include "tests/script.h"
 
 enum { TICKS = 20000000 };
 
@@ -21,18 +20,10 @@ static void add_integer(text *source, int64_t n)
         text_format(source, " %lld", (long long)n);
 }
 
-static void collect(void *replies, const char *bytes, size_t length)
-{
-    text_add_bytes(replies, bytes, length);
-}
-
 static void expect_answer(text *source, const char *answer)
 {
     text_add(source, "(check-sat)");
-    text out = text_in(source->pool);
-    byte_span span = {source->bytes, source->length};
-    script_run(source->pool,
-               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    text out = script_replies(source->pool, text_string(source));
     assert_true(out.length > 0);
     out.length--;
     assert_string_equal(text_string(&out), answer);

@@ -69,7 +69,7 @@ static void draw_clause(rng *random, uint32_t *clause)
         clause[k] = k * share + (uint32_t)rng_below(random, share);
 }
 
-static void it_agrees_with_plain_propagation_while_clauses_come_and_go(void **state)
+static void rulings_agree_with_plain_propagation_while_clauses_come_and_go(void **state)
 {
     rup_checker *r = rup_new(*state);
     rng random = rng_seeded(1, 0);
@@ -98,7 +98,7 @@ int main(void)
         pool_test(a_wrong_clause_does_not_follow),
         pool_test(premises_and_deleted_clauses_prove_nothing_more),
         pool_test(a_forgotten_variable_starts_anew),
-        pool_test(it_agrees_with_plain_propagation_while_clauses_come_and_go),
+        pool_test(rulings_agree_with_plain_propagation_while_clauses_come_and_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,8 +133,10 @@ static uint32_t check_points(pool *p, uint64_t seed)
 
 static void a_moved_term_has_its_value_and_no_other(void **state)
 {
+    if (!num_can_be_big())
+        skip();
     uint32_t undecided = 0;
-    for (uint64_t seed = 0; seed < seed_count && num_can_be_big(); seed++) {
+    for (uint64_t seed = 0; seed < seed_count; seed++) {
         pool *p = pool_new(*state);
         undecided += check_points(p, seed);
         pool_free(p);
@@ -145,8 +147,10 @@ static void a_moved_term_has_its_value_and_no_other(void **state)
 static void local_search_computes_and_inverts_bit_operators(void **state)
 {
     enum { PATIENCE = 20000 };
+    if (!num_can_be_big())
+        skip();
     uint64_t solved = 0;
-    for (uint64_t seed = 0; seed < seed_count && num_can_be_big(); seed++) {
+    for (uint64_t seed = 0; seed < seed_count; seed++) {
         sls_fixture *f = empty_fixture(*state, seed);
         grower g = {.terms = f->terms, .random = &f->random};
         term whole = grow(&g);
@@ -167,7 +171,7 @@ static void local_search_computes_and_inverts_bit_operators(void **state)
         solved += is_solved(f, PATIENCE);
         pool_free(f->pool);
     }
-    assert_true(solved >= seed_count * 3 / 4 || !num_can_be_big());
+    assert_true(solved >= seed_count * 3 / 4);
 }
 
 /* h = (h * 31 + c) mod 2^20 over letters. It has no bit-vector, so arithmetic has the first turn.

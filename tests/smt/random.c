@@ -218,7 +218,7 @@ static void answers_and_cores_agree_with_brute_force(void **state)
     run_sessions(*state, 0);
 }
 
-static void they_also_agree_with_techniques_switched_around(void **state)
+static void answers_agree_with_techniques_switched_around(void **state)
 {
     options *o = &((pool *)*state)->env->options;
     o->substitute = o->flatten = o->lift_ite = o->separate = o->tokens = 0;
@@ -228,7 +228,7 @@ static void they_also_agree_with_techniques_switched_around(void **state)
     run_sessions(*state, SESSIONS);
 }
 
-static void they_also_agree_when_every_check_dives_first(void **state)
+static void answers_agree_when_every_check_dives_first(void **state)
 {
     env *e = ((pool *)*state)->env;
     e->options.dive_after = 0;
@@ -240,8 +240,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         pool_test(answers_and_cores_agree_with_brute_force),
-        pool_test(they_also_agree_with_techniques_switched_around),
-        pool_test(they_also_agree_when_every_check_dives_first),
+        pool_test(answers_agree_with_techniques_switched_around),
+        pool_test(answers_agree_when_every_check_dives_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

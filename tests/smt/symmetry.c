@@ -183,6 +183,7 @@ static int compare_answers(pool *parent)
         pool *p = pool_new(parent);
         algebra a = draw_algebra(p, seed);
         answer plain = solve(&a, false);
+        assert_int_not_equal(plain, ANSWER_UNKNOWN);
         uint64_t merges = p->env->counters.merges;
         assert_int_equal(solve(&a, true), plain);
         without_merges += plain == ANSWER_SAT && p->env->counters.merges == merges;

@@ -2,13 +2,7 @@
 #ifndef SONDE_TESTS_SMTLIB_RUNNING_H
 #define SONDE_TESTS_SMTLIB_RUNNING_H
 
-#include "script/script.h"
-#include "tests/support.h"
-
-static inline void collect(void *user, const char *bytes, size_t length)
-{
-    text_add_bytes(user, bytes, length);
-}
+#include "tests/script.h"
 
 static inline size_t read_one_byte(void *user, char *bytes, size_t capacity)
 {

@@ -1,7 +1,6 @@
 /* The circuits against the evaluator, and what the solver does without a search. */
 #include "base/random.h"
-#include "script/script.h"
-#include "tests/support.h"
+#include "tests/script.h"
 #include "theories/bitvectors/datapath.h"
 
 /* ---- Circuits ---- */
@@ -87,20 +86,12 @@ static void every_circuit_computes_its_operator(void **state)
     "(define-sort W () (_ BitVec 48))(declare-const x W)(declare-const y W)(declare-const z W)"    \
     "(declare-const m (Array W (_ BitVec 8)))(define-fun one () W (_ bv1 48))"
 
-static void collect(void *replies, const char *bytes, size_t length)
-{
-    text_add_bytes(replies, bytes, length);
-}
-
 /* Returns what the script has counted. */
 static counters expect_replies(void **state, const char *script, const char *replies)
 {
     pool *p = pool_new(*state);
-    text out = text_in(p);
-    byte_span span = {script, strlen(script)};
     p->env->counters = (counters){0};
-    script_run(p,
-               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    text out = script_replies(p, script);
     assert_string_equal(text_string(&out), replies);
     pool_free(p);
     return ((pool *)*state)->env->counters;

@@ -1,6 +1,5 @@
 /* Strings, arrays, datatypes and recursive functions, through small scripts. */
-#include "script/script.h"
-#include "tests/support.h"
+#include "tests/script.h"
 
 #define STRINGS "(declare-const x String)(declare-const y String)(declare-const z String)"
 #define NUMBERS "(declare-const i Int)(declare-const j Int)"
@@ -10,21 +9,13 @@
     "(define-fun-rec size ((k L)) Int (ite ((_ is nil) k) 0 (+ 1 (size (tl k)))))"
 #define LOWER "(re.range \"a\" \"z\")"
 
-static void collect(void *replies, const char *bytes, size_t length)
-{
-    text_add_bytes(replies, bytes, length);
-}
-
 /* Checks the assertions, and compares the answer and the replies to `queries` on one line. */
 static void expect(void **state, const char *assertions, const char *queries, const char *replies)
 {
     pool *p = pool_new(*state);
     text source = text_in(p);
     text_format(&source, "%s(check-sat)%s", assertions, queries);
-    text out = text_in(p);
-    byte_span span = {source.bytes, source.length};
-    script_run(p,
-               &(script_request){.input = source_of_span(&span), .write = collect, .user = &out});
+    text out = script_replies(p, text_string(&source));
     for (size_t i = 0; i < out.length; i++)
         out.bytes[i] = (char)(out.bytes[i] == '\n' ? ' ' : out.bytes[i]);
     out.length--;
