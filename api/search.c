@@ -377,8 +377,10 @@ const char *sonde_get_conflict(sonde *s)
     s->call_pool = pool_new(s->pool);
     query_outcome found =
         ask_restated(s, s->call_pool, &(query_request){.question = ASK_CONFLICT}, name_member);
-    if (found.answer != ANSWER_UNSAT || found.reason)
+    if (found.answer != ANSWER_UNSAT || (found.reason && limits_reached(&s->env)))
         env_fail(&s->env, FAILURE_LIMIT, "no minimal conflict was found within the limits");
+    if (found.reason)
+        s->results.hints = "fewer may do: without one of these, the rest could not be decided\n";
     api_end_limits(s);
     api_free_call_pool(s);
     return text_string(&s->returned);

@@ -122,7 +122,6 @@ sonde_status sonde_blame(sonde *view, const size_t *indices, size_t count)
         api_require(view, indices, "an array of indices");
     for (size_t i = 0; i < count; i++)
         check_reason(view, indices[i]);
-    all->reply.blamed.count = 0;
     for (size_t i = 0; i < count; i++)
         vec_push(view->pool, &all->reply.blamed, (uint32_t)indices[i]);
     all->reply.has_blamed = true;

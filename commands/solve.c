@@ -70,6 +70,8 @@ static exit_status solve_script(session *s, const script_settings *settings)
 static exit_status run_solve(session *s)
 {
     script_settings settings = settings_from_flags(s);
+    if (flag_given(s, "--proof"))
+        refuse_name_of_problem(s, "--proof");
     language of = s->operands[0] ? session_language(s) : LANGUAGE_SONDE;
     if (of != LANGUAGE_DIMACS && flag_given(s, "--proof"))
         env_fail(s->env, FAILURE_INPUT,

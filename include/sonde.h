@@ -298,7 +298,8 @@ sonde_status sonde_get_optimum(sonde *s, size_t objective, sonde_extent *extent,
  */
 sonde_status sonde_get_core(sonde *s, const sonde_term **members, size_t *count);
 
-/* After SONDE_UNSAT: a minimal set of the constraints that cannot hold, a line for each. */
+/* After SONDE_UNSAT: a minimal set of the constraints that cannot hold, a line for each. If
+ * it cannot be decided whether fewer would do, `sonde_get_warnings` says so. */
 const char *sonde_get_conflict(sonde *s);
 
 /* ---- Plug-ins: rules and heuristics in your own code. The manual is docs/plugins.md. ---- */
@@ -352,7 +353,7 @@ int sonde_truth(sonde *view, size_t index);
 /* In `propagate`: this watched formula must have this truth. */
 sonde_status sonde_imply(sonde *view, size_t index, int truth);
 
-/* In `propagate` or `explain`: names assignments. A second call replaces the first. */
+/* In `propagate` or `explain`: names assignments. Several calls add up to one reason. */
 sonde_status sonde_blame(sonde *view, const size_t *indices, size_t count);
 
 /* In `decide`, at most once: the search tries this truth for an unassigned watched formula. */

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "terms/bitvectors.h"
 #include "terms/build.h"
+#include "terms/plugin.h"
 #include "terms/print.h"
 #include "terms/slot_text.h"
 #include "terms/strings.h"
@@ -282,6 +283,9 @@ void write_fact(text *out, const wording *w, term formula, term context)
         write_slot_names(out, w, term_arg(ts, atom, 1));
     } else if (context != NO_TERM) {
         write_phrase(out, w, context);
+    } else if (kind_of(ts, atom) == TERM_PLUGIN) {
+        text_format(out, "%s %s ", plugin_of(ts, atom)->name, truth ? "accepts" : "rejects");
+        write_slot_names(out, w, atom);
     } else if (w->problem->phrases.count == 0) {
         write_quoted_term(out, w, atom);
         text_add(out, truth ? " is true" : " is false");

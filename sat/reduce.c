@@ -46,8 +46,10 @@ static void redirect_watches(sat *s, literal watched)
 
 static void report_deletion(const sat *s, const clause *c)
 {
-    if (c->glue > 0)
-        report_event(s, SAT_EVENT_DELETED, c->literals, c->size, 0);
+    if (c->glue == 0)
+        return;
+    s->env->counters.deleted_clauses++;
+    report_event(s, SAT_EVENT_DELETED, c->literals, c->size, 0);
 }
 
 static void collect_garbage(sat *s)
@@ -116,7 +118,6 @@ void reduce_if_due(sat *s)
                longest_unused_first, s);
     for (uint32_t i = 0; i < candidates.count / 2; i++)
         clause_at(s, candidates.items[i])->garbage = true;
-    s->env->counters.deleted_clauses += candidates.count / 2;
     vec_free(s->pool, &candidates);
     collect_garbage(s);
 }

@@ -79,21 +79,37 @@ static bool teach_lemma(engine *e, term lemma)
     return is_new;
 }
 
-/* Returns whether they rule the model out. */
+/* After `p == 5 implies c == 7`, a search that moves `p` is as far from a solution as before. */
+static void try_premises_first(engine *e, term lemma)
+{
+    const term_store *ts = e->terms;
+    for (uint32_t i = 0; kind_of(ts, lemma) == TERM_OR && i < term_arity(ts, lemma); i++)
+        if (kind_of(ts, term_arg(ts, lemma, i)) == TERM_NOT)
+            request_split(e, term_arg(ts, term_arg(ts, lemma, i), 0));
+}
+
+/* Returns whether one of them is new. */
 static bool teach_own_lemmas(engine *e, term formula, const plugin_reply *reply)
 {
     bool has_new = false;
-    vec_each (lemma, &reply->lemmas)
-        has_new |= teach_lemma(e, term_implies(e->terms, formula, *lemma));
-    return has_new && reply->lemmas_reject;
+    vec_each (lemma, &reply->lemmas) {
+        if (!teach_lemma(e, term_implies(e->terms, formula, *lemma)))
+            continue;
+        has_new = true;
+        if (reply->lemmas_reject)
+            try_premises_first(e, *lemma);
+    }
+    return has_new;
 }
 
-/* The reply is used up first, since evaluating an operand may call another plug-in. */
-static void teach_verdict(engine *e, engine_request *q, term formula, const plugin_reply *reply)
+/* Returns whether the search has learned something. The reply is used up first, since evaluating
+ * an operand may call another plug-in. */
+static bool teach_verdict(engine *e, engine_request *q, term formula, const plugin_reply *reply)
 {
     term_store *ts = e->terms;
     term verdict = term_signed(ts, formula, reply->accepts);
-    bool is_ruled_out = teach_own_lemmas(e, formula, reply);
+    bool has_learned = teach_own_lemmas(e, formula, reply);
+    bool is_ruled_out = has_learned && reply->lemmas_reject;
     term_vec read = {0}, clause = {0};
     for (uint32_t i = 0; !is_ruled_out && i < reply->read.count; i++)
         if (!term_is_constant(ts, term_arg(ts, formula, reply->read.items[i])))
@@ -103,27 +119,36 @@ static void teach_verdict(engine *e, engine_request *q, term formula, const plug
         vec_push(e->pool, &clause, differs);
     }
     vec_push(e->pool, &clause, verdict);
-    if (!is_ruled_out && !teach_lemma(e, term_any(ts, clause.items, clause.count)))
-        e->gave_up = "incomplete: values that a plug-in has judged came back";
-    count_rejection(e, q, &read);
+    if (!is_ruled_out)
+        has_learned |= teach_lemma(e, term_any(ts, clause.items, clause.count));
+    if (has_learned)
+        count_rejection(e, q, &read);
     vec_free(e->pool, &read);
     vec_free(e->pool, &clause);
+    return has_learned;
 }
 
+/* An operand may have a plug-in in it. The model then has its true value, and the search another,
+ * with which it meets the outer plug-in's lemma. So a wrong verdict that teaches nothing is passed
+ * over: that of the innermost wrong plug-in does. */
 literal find_wrong_verdict(engine *e, engine_request *q)
 {
+    literal known_wrong = NO_LITERAL;
     vec_each (formula, &e->plugged) {
         if (term_is_heuristic(e->terms, *formula))
             continue;
         const plugin_reply *reply = ask_for_verdict(e, *formula);
         if (reply->accepts != (assigned_truth(e, *formula) == TRUTH_TRUE)) {
-            teach_verdict(e, q, *formula, reply);
-            return known_literal(e, *formula);
-        }
-        if (q->minimum.unbounded)
+            if (teach_verdict(e, q, *formula, reply))
+                return known_literal(e, *formula);
+            known_wrong = known_literal(e, *formula);
+        } else if (q->minimum.unbounded) {
             teach_own_lemmas(e, *formula, reply); /* one of them may be the bound */
+        }
     }
-    return NO_LITERAL;
+    if (literal_exists(known_wrong))
+        e->gave_up = "incomplete: values that a plug-in has judged came back";
+    return known_wrong;
 }
 
 void pin_judged_operands(engine *e, literal_vec *assumptions)

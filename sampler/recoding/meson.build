@@ -11,6 +11,7 @@ library_sources += files(
   'quotients.c',
   'recoding.c',
   'relaxation.c',
+  'repaired.c',
   'restatement.c',
   'string_decoding.c',
   'string_families.c',

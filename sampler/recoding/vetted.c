@@ -1,7 +1,7 @@
 /* The engine for a part with plug-ins, in any mode. The other formulas are planned as if alone, and
  * a row is drawn again until the plug-ins accept it. So it is exactly uniform if their plan is.
  */
-#include "sampler/recoding/recoding.h"
+#include "sampler/recoding/repaired.h"
 #include "terms/plugin.h"
 
 /* The trials pass a rule that holds in about one row of 1,000, of 16,000 and of 130,000. */
@@ -62,7 +62,14 @@ preparation prepare_vetted(pool *p, const part *of, const sample_request *reques
     term_map plugged = find_plugged(scratch, of, &propagates);
     preparation result = UNSUITED;
     if (plugged.cells.count > 0) {
-        result = prepare_rejection(p, of, request, &plugged, SHORT_TRIAL);
+        /* Rejection is exact. But of rows that favour edges, it may keep only those of zeros. */
+        bool repairs_first = request->mode != SAMPLE_UNIFORM && !request->needs_exact;
+        if (repairs_first)
+            result = prepare_repaired(p, of, request, &plugged, SHORT_TRIAL);
+        if (!is_conclusive(result))
+            result = prepare_rejection(p, of, request, &plugged, SHORT_TRIAL);
+        if (!is_conclusive(result) && !repairs_first && !request->needs_exact)
+            result = prepare_repaired(p, of, request, &plugged, SHORT_TRIAL);
         if (!is_conclusive(result) && !request->needs_exact)
             result = prepare_for_rare_rows(p, of, request, &plugged, propagates);
     }

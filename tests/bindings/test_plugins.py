@@ -4,6 +4,7 @@ import contextlib
 import doctest
 import gc
 import io
+import itertools
 import os
 import random
 import re
@@ -12,6 +13,7 @@ import signal
 import threading
 import unittest
 import warnings
+import zlib
 from collections import Counter
 from datetime import date
 from decimal import Decimal
@@ -19,7 +21,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import sonde
-from sonde import Plugin, Predicate, Solver
+from sonde import Computed, Plugin, Predicate, Solver
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples" / "plugins"
@@ -164,6 +166,161 @@ class Agreement(unittest.TestCase):
         self.assertEqual(counts, [25] * 3)
 
 
+class Table:
+    """Accepts some tuples of values, and may refute the others in the search or by a lemma."""
+
+    def __init__(self, accepted, terms, teaches):
+        self.accepted, self.terms, self.teaches = accepted, terms, teaches
+
+    def accepts(self, view):
+        values = tuple(view)
+        if self.teaches and values not in self.accepted:
+            view.add_lemma(~sonde.All(term == value for term, value in zip(self.terms, values)))
+        return values in self.accepted
+
+
+class PropagatingTable(Table):
+    def propagate(self, view):
+        known = [i for i in range(len(view)) if view.truth(i) is not None]
+        fitting = [row for row in self.accepted if all(row[i] == view[i] for i in known)]
+        if not fitting:
+            for index in [*known, *known]:
+                view.blame([index])
+            return view.blame([])
+        for index in range(len(view)):
+            if len({row[index] for row in fitting}) == 1:
+                view.imply(index, fitting[0][index])
+
+
+class TinyProblem:
+    """Makes random terms, each with a function that gives its value in a row."""
+
+    variables = [*map(sonde.Bool, "abc"), x, y]
+    rows = list(itertools.product(*[(False, True)] * 3, range(3), range(3)))
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def number(self, depth):
+        kind, i = self.random.randrange(6 if depth else 4), self.random.choice([3, 4])
+        if kind < 3:
+            return self.variables[i], lambda row: row[i]
+        if kind == 3:
+            return x * y % 3, lambda row: row[3] * row[4] % 3
+        (p, f), (q, g) = self.formula(depth - 1), self.number(depth - 1)
+        return sonde.If(p, q, 1), lambda row: g(row) if f(row) else 1
+
+    def plugin(self, depth):
+        r = self.random
+        makers = r.choices([self.formula, self.number], [3, 1], k=r.randint(1, 3))
+        terms, readers = zip(*(make(depth - 1) for make in makers))
+        values = [range(3) if make == self.number else (False, True) for make in makers]
+        accepted = [row for row in itertools.product(*values) if r.random() < 0.6]
+        kind = Table if self.number in makers else r.choice([Table, PropagatingTable])
+        return (Plugin(kind(accepted, terms, r.random() < 0.3), terms),
+                lambda row: tuple(read(row) for read in readers) in accepted)
+
+    def formula(self, depth):
+        kind, i = self.random.randrange(10 if depth else 3), self.random.randrange(3)
+        if kind < 2:
+            return self.variables[i], lambda row: row[i]
+        if kind == 2:
+            (p, f), (q, g) = self.number(depth), self.number(0)
+            return p <= q, lambda row: f(row) <= g(row)
+        p, f = self.plugin(depth)
+        if kind < 5:
+            return p, f
+        q, g = self.formula(depth - 1)
+        return [(~p, lambda row: not f(row)),
+                (p | q, lambda row: f(row) or g(row)),
+                (p != q, lambda row: f(row) != g(row)),
+                (p == self.variables[i], lambda row: f(row) == row[i]),
+                (x == sonde.If(p, y, 2), lambda row: row[3] == (row[4] if f(row) else 2))][kind - 5]
+
+
+class Nesting(unittest.TestCase):
+    def assert_answers(self, solver, rows):
+        self.assertEqual(frozen(solver.solutions()), rows)
+        self.assertEqual(solver.is_satisfiable(), bool(rows))
+        if not rows:
+            return
+        for choice, wanted in ("min", rows[0]), ("max", rows[-1]):
+            self.assertEqual(tuple(solver.solve(choice=choice).values()), wanted)
+        gaps = [row[3] - 2 * row[4] for row in rows]
+        self.assertEqual(solver.bounds(x - 2 * y), ((min(gaps), True), (max(gaps), True)))
+        self.assertLessEqual(set(frozen(solver.sample(count=3))), set(rows))
+
+    def test_tiny_problems_are_decided_wherever_their_plugins_stand(self):
+        for seed in range(12 * ROUNDS):
+            with self.subTest(seed), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                made, solver = TinyProblem(seed), Solver(seed=seed)
+                solver.declare(*made.variables)
+                solver.add(x.between(0, 2), y.between(0, 2))
+                rules, readers = zip(*(made.formula(2) for _ in range(3)))
+                rows = [row for row in made.rows if readers[0](row) and readers[1](row)]
+                solver.add(*rules[:2])
+                with solver.scope():
+                    solver.add(rules[2])
+                    self.assert_answers(solver, list(filter(readers[2], rows)))
+                self.assert_answers(solver, rows)
+
+    def test_a_predicate_may_watch_a_variable_that_another_defines(self):
+        solver, other = Solver(), sonde.Bool("other")
+        solver.add(Predicate(lambda v: not v, flag) == other, Predicate(lambda v: not v, other))
+        self.assertEqual(solver.solve(), {"flag": True, "other": False})
+
+    def test_several_blames_are_one_reason(self):
+        class NotBoth:
+            def accepts(self, view):
+                return not all(view[:2])
+
+            def propagate(self, view):
+                if view.truth(0) and view.truth(1):
+                    view.blame([0])
+                    view.blame([1])
+
+        a, b, c = map(sonde.Bool, "abc")
+        solver = Solver()
+        solver.add(Plugin(NotBoth(), [a, b, c]))
+        self.assertFalse(solver.is_satisfiable([a, b]))
+        self.assertTrue(solver.is_satisfiable([a]) and solver.is_satisfiable([b]))
+        self.assertEqual(len(list(solver.solutions())), 6)
+
+
+def crc16(n):
+    return zlib.crc32(str(n).encode()) & 0xffff
+
+
+class Functions(unittest.TestCase):
+    def test_a_computed_field_is_solved_for(self):
+        solver = Solver("x, y: int in 0..65535", seed=1)
+        solver.add(Computed(y, crc16, x))
+        row = solver.solve()
+        self.assertEqual(row["y"], crc16(row["x"]))
+        for choice, n in ("min", 0), ("max", 65535):
+            self.assertEqual(solver.solve(choice=choice), {"x": n, "y": crc16(n)})
+        self.assertEqual(solver.solve([x], [y < 5000], "min")["x"],
+                         next(n for n in range(999) if crc16(n) < 5000))
+
+    def test_rows_with_a_chain_of_computed_fields_vary(self):
+        solver = Solver("x, y: int in 0..65535  price: decimal(2)  word: string", seed=1)
+        solver.add(Computed(word, str, solver["price"]), y < 40000, Computed(y, crc16, x),
+                   Computed(solver["price"], lambda n: Decimal(n).scaleb(-2), y))
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            rows = list(solver.sample(count=60))
+        for row in rows:
+            self.assertEqual((row["y"], row["price"] * 100, row["word"]),
+                             (crc16(row["x"]), row["y"], str(row["price"])))
+            self.assertLess(row["y"], 40000)
+        self.assertGreater(len({row["x"] for row in rows}), 40)
+
+    def test_a_result_of_the_wrong_type_names_the_function(self):
+        with self.assertRaisesRegex(TypeError, "'str': it returned '.*', which y cannot be"):
+            Solver().solve(None, [Computed(y, str, x)])
+
+
 def is_prime(n):
     return n > 1 and all(n % d for d in range(2, int(n ** 0.5) + 1))
 
@@ -207,10 +364,17 @@ class Rules(unittest.TestCase):
     def test_conflicts_and_invalid_rows_name_the_function(self):
         solver = Solver("x: int in 23..28")
         solver.add(Predicate(is_prime, x))
-        self.assertIn("is_prime(x)", [found.breaks for found in solver.invalid()])
+        self.assertIn(("is_prime(x)", "is_prime rejects x"), [row[1:] for row in solver.invalid()])
         with self.assertRaises(sonde.Unsatisfiable) as caught:
             solver.solve(constraints=[x > 23])
         self.assertIn("is_prime(x)", caught.exception.conflict)
+
+    def test_a_conflict_that_may_not_be_minimal_says_so(self):
+        solver = Solver("x: int in 0..9", **{"smt.plugin-rejections": 50})
+        with self.assertRaises(sonde.Unsatisfiable) as caught:
+            solver.solve(None, [Predicate(lambda n: False, x)])
+        self.assertEqual(caught.exception.conflict, ["x", "lambda(x)"])
+        self.assertIn("fewer may do", str(caught.exception))
 
     def test_a_lemma_is_written_over_the_watched_terms(self):
         total = x + y
@@ -285,6 +449,36 @@ class Faults(unittest.TestCase):
             plugged(propagate=lambda self, view: view.imply(-1, True))
         with self.assertRaisesRegex(sonde.InputError, "needs `accepts`"):
             Solver().add(Plugin(object(), [flag]))
+
+    def test_slips_name_the_plugin_and_what_was_expected(self):
+        def solve(**methods):
+            code = type("Mine", (), {"accepts": lambda self, view: not view[1], **methods})()
+            Solver().solve(None, [Plugin(code, [x > 0, flag, y > 0]), flag])
+
+        for message, methods in [
+            ("found None", {"accepts": lambda self, view: None}),
+            ("found a generator", {"accepts": lambda self, view: (v for v in view)}),
+            ("found a term", {"accepts": lambda self, view: x > 0}),
+            ("a term as a lemma", {"accepts": lambda self, view: view.add_lemma(view[0] < 3)}),
+            ("the index of a", {"propagate": lambda self, view: view.imply(flag, False)}),
+            ("`propagate` must call", {"propagate": lambda self, view: [(1, False)]}),
+            ("`decide` must return", {"decide": lambda self, view: 0}),
+            ("`explain` must return", {"explain": lambda *_: None,
+                                       "propagate": lambda self, view: view.imply(1, False)}),
+            ("did you mean `propagate`", {"propogate": lambda self, view: None}),
+        ]:
+            with self.subTest(message), self.assertRaisesRegex(TypeError, f"'Mine': .*{message}"):
+                solve(**methods)
+
+    def test_a_function_that_fails_beyond_the_bounds_spoils_no_message(self):
+        with self.assertRaises(sonde.Unsatisfiable) as caught:
+            Solver("x: int in 0..1").solve(None, [Predicate(lambda n: [False, False][n], x)])
+        self.assertEqual(str(caught.exception), "no solution")
+
+    def test_only_terms_are_watched(self):
+        for operand, message in ("x", r"solver\['x'\]"), ([x, y], "one by one"):
+            with self.assertRaisesRegex(TypeError, message):
+                Predicate(bool, operand)
 
     def test_a_rule_that_changes_its_mind_is_an_error(self):
         verdicts = iter([True, False] * 100)

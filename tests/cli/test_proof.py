@@ -103,6 +103,13 @@ class Proofs(unittest.TestCase):
             self.assertEqual((status, out, self.proof.read_text()), (2, "", "kept"))
             self.assertIn(why, err)
 
+    def test_a_problem_in_the_place_of_the_proof_is_kept(self):
+        problem = self.proof.with_suffix(".cnf")
+        problem.write_text("kept")
+        status, _, err = run("--proof", problem, stdin="")
+        self.assertEqual((status, problem.read_text()), (2, "kept"))
+        self.assertIn("named like a problem", err)
+
     def test_clauses_that_a_checker_would_not_read_are_refused(self):
         miscounted = "p cnf 1 1\n1 0\n-1 0\n"
         self.assertEqual(run(stdin=miscounted)[:2], (0, "s UNSATISFIABLE\n"))

@@ -63,6 +63,11 @@ class Traces(unittest.TestCase):
             seen.update(counts)
         self.assertLessEqual({*counted, "learn", "refute", "push", "pop"}, seen)
 
+    def test_each_deleted_clause_is_counted(self):
+        figures = self.trace("-e", pigeons(7) + "(check-sat)", "--option=sat.reduce=20")
+        self.assertEqual(len(self.events("delete")), figures["sat.deleted"])
+        self.assertGreater(figures["sat.deleted"], 0)
+
     def test_literals_and_numbers_are_named_before_they_are_used(self):
         self.trace("-e", LINEAR)
         named = set()

@@ -101,6 +101,34 @@ static bool require_odd(sonde *s, const step *given, char *result)
     return add_status(result, sonde_assert(s, sonde_plug(s, &odd, &x, 1)));
 }
 
+/* Its second term is the square of the first, modulo 251. */
+static int is_square(void *user, sonde *view)
+{
+    uint64_t root = 0, found = 0;
+    (void)user;
+    sonde_term word = sonde_watched(view, 0), square = sonde_watched(view, 1);
+    sonde_get_uint64(view, word, &root);
+    sonde_get_uint64(view, square, &found);
+    sonde_term premise = sonde_eq(view, word, sonde_bits(view, root, 8));
+    sonde_term conclusion = sonde_eq(view, square, sonde_bits(view, root * root % 251, 8));
+    sonde_add_lemma(view, sonde_implies(view, premise, conclusion));
+    return found == root * root % 251;
+}
+
+static void check_square(void *user, sonde *view)
+{
+    if (sonde_truth(view, 0) == 1 && sonde_truth(view, 1) == 1 && !is_square(user, view))
+        sonde_blame(view, (size_t[]){0, 1}, 2);
+}
+
+static bool require_square(sonde *s, const step *given, char *result)
+{
+    sonde_plugin square = {
+        .size = sizeof square, .name = "square", .accepts = is_square, .propagate = check_square};
+    sonde_term words[] = {sonde_find(s, given->text), sonde_find(s, given->more)};
+    return add_status(result, sonde_assert(s, sonde_plug(s, &square, words, 2)));
+}
+
 /* The variables a, b and c are the edges of a triangle. A thread plays one scenario at a time. */
 static bool require_no_cycle(sonde *s, const step *given, char *result)
 {
@@ -297,6 +325,10 @@ static const step plays[][MAX_STEPS] = {
      {copy},
      {solve, .choice = SONDE_MIN},
      {bound, "w", .choice = SONDE_MAX}},
+    {{parse, "(declare-const v (_ BitVec 8)) (declare-const w (_ BitVec 8)) (assert (= v #x15))"},
+     {require_square, "v", "w"},
+     {solve},
+     {solve, "w", .choice = SONDE_SPREAD}},
     {{parse, "a, b, c: bool n: int in 0..9 require a == b require b implies c or n > 6"},
      {require_no_cycle},
      {require_odd, "n"},

@@ -9,7 +9,7 @@ from ._errors import Error, Incomplete, InputError, Rejected, Unknown, Unsatisfi
 from ._given import given, shrink
 from ._library import quick as _quick
 from ._machine import Machine, Transition
-from ._plugins import Plugin, Predicate, View
+from ._plugins import Computed, Plugin, Predicate, View
 from ._run import Run
 from ._schema import BadValue, BoundaryValue, InvalidValue, Schema
 from ._solver import Bound, BoundaryRow, InvalidRow, Optimum, Solver, run
@@ -23,11 +23,11 @@ __version__: str = _quick.version().decode()
 
 __all__ = [
     "All", "Any", "BadValue", "Bits", "BitsConstant", "Bool", "Bound", "BoundaryRow",
-    "BoundaryValue", "Crash", "Date", "DateTime", "Decimal", "Distinct", "Enum", "Error", "If",
-    "Incomplete", "InputError", "Int", "InvalidRow", "InvalidValue", "Machine", "Optimum", "Plugin",
-    "Predicate", "Real", "Rejected", "Row", "Run", "Schema", "Solver", "Source", "String", "Sum",
-    "Term", "Time", "Transition", "Unknown", "Unsatisfiable", "Unsupported", "Variable", "View",
-    "given", "read", "run", "shrink",
+    "BoundaryValue", "Computed", "Crash", "Date", "DateTime", "Decimal", "Distinct", "Enum",
+    "Error", "If", "Incomplete", "InputError", "Int", "InvalidRow", "InvalidValue", "Machine",
+    "Optimum", "Plugin", "Predicate", "Real", "Rejected", "Row", "Run", "Schema", "Solver",
+    "Source", "String", "Sum", "Term", "Time", "Transition", "Unknown", "Unsatisfiable",
+    "Unsupported", "Variable", "View", "given", "read", "run", "shrink",
 ]
 
 for _exception in Error, Incomplete, InputError, Rejected, Unknown, Unsatisfiable, Unsupported:

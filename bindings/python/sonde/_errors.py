@@ -75,12 +75,15 @@ class Unsatisfiable(Error):
     def _conflict_if_quick(self) -> list[str]:
         try:
             return self._conflict_within(_SECONDS_FOR_MESSAGE)
-        except Unknown:
+        except Exception:  # a limit, or a plug-in that fails on values that break the other rules
             return []
 
     @property
     def conflict(self) -> list[str]:
-        """A minimal set of the constraints that cannot hold, which is found when first read."""
+        """A set of the constraints that cannot hold, which is found when first read.
+
+        It is minimal, unless the message says that fewer may do.
+        """
         return self._conflict_within(None)
 
     def __str__(self) -> str:

@@ -8,18 +8,20 @@ functions, and these resume a generator inside its `try`.
 from __future__ import annotations
 
 import ctypes
+import difflib
 import functools
+import inspect
 import threading
 import typing
 from ctypes import byref, c_int, c_size_t, c_void_p
 from decimal import Decimal
 from types import GeneratorType
-from typing import Any, Callable, Generator, Iterable, Iterator
+from typing import Any, Awaitable, Callable, Generator, Iterable, Iterator
 
 from ._context import Context
 from ._errors import InputError
 from ._library import quick
-from ._terms import Operand, Term, Variable, _lift, _Node, formula
+from ._terms import All, Operand, Term, Variable, _lift, _Node, formula
 from ._values import BOOL, Type, encode
 
 _Accepts = ctypes.CFUNCTYPE(c_int, ctypes.py_object, c_void_p)
@@ -30,6 +32,7 @@ ctypes.pythonapi.Py_IncRef(ctypes.py_object(_ACCEPTS))  # as for the watcher
 _GUIDES: dict[str, list[Any]] = {"assign": [c_size_t, c_int], "backtrack": [c_size_t],
                                  "propagate": [], "explain": [c_size_t, c_int, c_size_t],
                                  "decide": []}
+_METHODS = ("accepts", *_GUIDES)
 _FUNCTIONS = {name: ctypes.CFUNCTYPE(None, c_void_p, c_void_p, *more)
               for name, more in _GUIDES.items()}
 
@@ -93,7 +96,9 @@ class View:
         return self._open
 
     def _index(self, index: int) -> int:
-        if not isinstance(index, int) or not 0 <= index < len(self):
+        if not isinstance(index, int):
+            raise self._rule.misuse(f"expected the index of a watched term, found {index!r}")
+        if not 0 <= index < len(self):
             raise IndexError(f"there is no watched term {index!r}: there are {len(self)}")
         return index
 
@@ -106,8 +111,12 @@ class View:
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         """A rejection rules out just the values that were read."""
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        if isinstance(index, int) and -len(self) <= index < 0:
+            index += len(self)
         context, of = self._context, self._rule.terms[self._index(index)]._type
         length = c_size_t()
         start = quick.get_text(context.pointer, quick.watched(context.pointer, index),
@@ -130,32 +139,56 @@ class View:
         self._say(quick.imply, self._index(index), bool(truth))
 
     def blame(self, indices: Iterable[int]) -> None:
-        """In `propagate`: these assignments break the rule together."""
+        """In `propagate`: these assignments break the rule together. Several calls add up."""
         listed = list(map(self._index, indices))
         self._say(quick.blame, (c_size_t * len(listed))(*listed), len(listed))
 
-    def add_lemma(self, lemma: Term | bool) -> None:
+    def add_lemma(self, lemma: Term) -> None:
         """In `accepts` or `propagate`: a formula over watched terms that follows from the rule."""
+        if not isinstance(lemma, Term):
+            raise self._rule.misuse(f"expected a term as a lemma, found {lemma!r}: write it over "
+                                    "the watched terms, such as x < 3, and not over their values")
         term = formula(lemma)
         self._context._handles.clear()  # their ids may be those of new terms by now
         self._say(quick.add_lemma, self._context.handle(term))
 
 
+def _verdict(rule: _Rule, returned: object) -> bool:
+    """Refuse what would be true or false whatever the values are."""
+    if returned is True or returned is False:
+        return returned
+    if returned is None:
+        raise rule.misuse("expected True or False as its verdict, found None: add the missing "
+                          "`return`, or put the result into bool()")
+    if isinstance(returned, (Term, Iterator, Awaitable)) or callable(returned):
+        found = "a term" if isinstance(returned, Term) else f"a {type(returned).__name__}"
+        raise rule.misuse(f"expected True or False as its verdict, found {found}")
+    return bool(returned)
+
+
 def _tell(rule: _Rule, name: str, view: View, *numbers: int) -> bool:
     method = getattr(rule.code, name)
+    if name == "accepts":
+        return _verdict(rule, method(view))
     if name == "assign":
         index, truth = numbers
         method(index, view[index] if rule.terms[index].width else bool(truth))
     elif name == "backtrack":
         method(numbers[0])
+    elif name == "propagate":
+        if isinstance(returned := method(view), (Iterable, Term)):
+            raise rule.misuse(f"`propagate` must call the view, but it returned {returned!r}")
     elif name == "explain":
-        view.blame(method(numbers[0], bool(numbers[1]), numbers[2]))
-    elif name == "decide":
-        if (decision := method(view)) is not None:
-            index, truth = decision
-            view._say(quick.decide, view._index(index), bool(truth))
-    else:
-        return bool(method(view))
+        reasons = method(numbers[0], bool(numbers[1]), numbers[2])
+        listed = list(reasons) if isinstance(reasons, Iterable) else None
+        if listed is None or not all(isinstance(index, int) for index in listed):
+            raise rule.misuse(f"`explain` must return indices, found {listed or reasons!r}")
+        view.blame(listed)
+    elif (decision := method(view)) is not None:
+        is_pair = isinstance(decision, (tuple, list)) and len(decision) == 2
+        if not is_pair or not isinstance(decision[0], int):
+            raise rule.misuse(f"`decide` must return (index, truth) or None, found {decision!r}")
+        view._say(quick.decide, view._index(decision[0]), bool(decision[1]))
     return True
 
 
@@ -199,9 +232,12 @@ class _Rule:
         self.indices = {_identity(term): index for index, term in enumerate(terms)}
         self.lock = threading.RLock() if hasattr(code, "assign") else None
 
+    def misuse(self, message: str) -> TypeError:
+        return TypeError(f"plug-in '{self.name.decode()}': {message}")
+
     def plug(self, context: Context, operands: list[int]) -> Any:
         struct = _Struct(ctypes.sizeof(_Struct), self.name)
-        for name in ("accepts", *_GUIDES):
+        for name in _METHODS:
             if not hasattr(self.code, name):
                 continue
             server = _serve(self, name, context._watch)
@@ -215,6 +251,28 @@ class _Rule:
                           (ctypes.c_uint64 * len(operands))(*operands), len(operands))
 
 
+def _watchable(value: object) -> Term:
+    if isinstance(value, str):
+        raise TypeError(f"expected a term to watch, found the text {value!r}: "
+                        f"for a variable of that name, write solver[{value!r}]")
+    if isinstance(value, Iterable):
+        raise TypeError(f"expected a term to watch, found a {type(value).__name__}: "
+                        "pass its terms one by one, as in Predicate(f, *terms)")
+    return _lift(value)
+
+
+def _refuse_misspelt_methods(rule: _Rule) -> None:
+    missing = [name for name in _METHODS if not hasattr(rule.code, name)]
+    for own in dir(rule.code):
+        if own.startswith("_") or own in _METHODS:
+            continue
+        meant = difflib.get_close_matches(own.lower(), missing, 1, 0.8)
+        member = inspect.getattr_static(rule.code, own, None)
+        if meant and (callable(member) or isinstance(member, (classmethod, staticmethod))):
+            raise rule.misuse(f"sonde never calls `{own}`: did you mean `{meant[0]}`? "
+                              "If not, begin its name with _")
+
+
 def Plugin(code: object, terms: Iterable[Operand], *, name: str | None = None) -> Term:
     """The condition that `code` accepts the terms. Each method but the first may be left out:
 
@@ -225,13 +283,22 @@ def Plugin(code: object, terms: Iterable[Operand], *, name: str | None = None) -
         explain(index, truth, count) -> indices  which of the first so many implied it
         decide(view) -> (index, truth) or None   the next decision
 
-    One that only decides needs no `accepts`.
+    One that only decides needs no `accepts`. One that has `assign` needs `backtrack`.
     """
     if isinstance(code, type):
         raise TypeError(f"expected an object, found the class {code.__name__}")
-    watched = tuple(map(_lift, terms))
+    if isinstance(terms, (str, Term)):
+        raise TypeError(f"expected a list of terms to watch, found {terms!r}")
+    watched = tuple(map(_watchable, terms))
     rule = _Rule(code, watched, type(code).__name__ if name is None else name)
+    _refuse_misspelt_methods(rule)
     return _Node("plugin", BOOL, watched, (rule,))
+
+
+def _name_of(function: object, given: str | None) -> str:
+    if not callable(function):
+        raise TypeError(f"expected a function, found {function!r}")
+    return getattr(function, "__name__", "predicate").strip("<>") if given is None else given
 
 
 class _Test(typing.NamedTuple):
@@ -243,7 +310,32 @@ class _Test(typing.NamedTuple):
 
 def Predicate(function: Callable[..., object], *terms: Operand, name: str | None = None) -> Term:
     """The condition that the function returns something true for the values of the terms."""
-    if not callable(function):
-        raise TypeError(f"expected a function, found {function!r}")
-    own_name = getattr(function, "__name__", "predicate").strip("<>")
-    return Plugin(_Test(function), terms, name=own_name if name is None else name)
+    return Plugin(_Test(function), terms, name=_name_of(function, name))
+
+
+def _has_value(term: Term, value: Operand) -> Term:
+    """For a value from a view, where a number may stand for a label or a date."""
+    if type(value) is int and not term.width:
+        return _Node("eq", BOOL, (term, value))
+    return term == value
+
+
+class _Computation(typing.NamedTuple):
+    function: Callable[..., Any]
+
+    def accepts(self, view: View) -> object:
+        (*inputs, result), (*values, found) = view._rule.terms, view
+        wanted = self.function(*values)
+        try:
+            conclusion = result == wanted
+        except (TypeError, ValueError) as error:
+            raise view._rule.misuse(f"it returned {wanted!r}, which {result!r} cannot be: "
+                                    f"{error}") from None
+        view.add_lemma(All(map(_has_value, inputs, values)).implies(conclusion))
+        return found == wanted
+
+
+def Computed(result: Term, function: Callable[..., Any], *terms: Operand,
+             name: str | None = None) -> Term:
+    """The condition that `result` is what the function returns for the values of the terms."""
+    return Plugin(_Computation(function), (*terms, result), name=_name_of(function, name))

@@ -371,7 +371,8 @@ class Solver:
         if not found:
             raise KeyError(name)
         if not found.is_scalar:
-            raise TypeError(f"{name!r} is of the type {found.name}: only single values are terms")
+            raise TypeError(f"{name!r} is of the type {found.name}: only single values are terms, "
+                            "so name its parts, as in 'digits[0]' or 'order.total'")
         return Variable(name, found)
 
     def is_satisfiable(self, constraints: Constraints = ()) -> bool:
