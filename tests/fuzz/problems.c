@@ -156,7 +156,7 @@ void fuzz_smtlib(trial *t)
         ask_for_data(t, &script);
         return;
     }
-    if (rng_below(&t->random, 16) == 0)
+    if (rng_below(&t->random, 16) == 0 && !trial_input_has(t, "WRONG ANSWER"))
         trial_expect(t, !strstr(try_command(t, &script, NULL, "tune").notes, "WRONG ANSWER"),
                      "the settings of a race agree");
     if (rng_below(&t->random, 4) == 0)
