@@ -36,6 +36,7 @@ static arith_sum encode_read_sum(engine *e)
     vec_each (part, &e->sum.parts)
         vec_push(e->pool, &e->monomials,
                  (monomial){part->coefficient, variable_of_leaf(e, part->leaf)});
+    vec_reserve(e->pool, &e->monomials, 1); /* loops add an offset even to an empty sum */
     return (arith_sum){e->monomials.items, e->monomials.count, e->sum.constant};
 }
 

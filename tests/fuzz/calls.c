@@ -22,6 +22,7 @@ typedef struct {
     bool is_satisfiable;  /* a search has shown it, and nothing has been stated since */
     bool has_assumptions; /* perhaps */
     bool has_loaded;      /* a machine, or tried to */
+    bool is_in_copy;      /* so a plug-in is free to change the original */
     uint32_t searches;
     size_t bytes_held;
     uint32_t doomed_allocation; /* counts down to one that fails, or is 0 */
@@ -279,7 +280,7 @@ static void make_wrong_move(caller *c, sonde *view)
         sonde_add_lemma(view, some(c, BOOLEAN));
         break;
     case 3:
-        sonde_pop(below(c, 2) ? view : c->s);
+        sonde_pop(below(c, 2) || c->is_in_copy ? view : c->s);
         break;
     case 4:
         sonde_decide(view, below(c, 4), 1);
@@ -528,8 +529,10 @@ static void run_own_command(caller *c)
 static void solve_copy(caller *c)
 {
     sonde *copy = c->searches++ < MAX_SEARCHES ? sonde_copy(c->s) : NULL;
+    c->is_in_copy = true;
     if (copy && sonde_solve(copy, SONDE_MIN) == SONDE_UNSAT)
         trial_expect(c->trial, !c->is_satisfiable, "a copy has the solutions of its original");
+    c->is_in_copy = false;
     sonde_free(copy);
     sonde_error(c->s);
 }
