@@ -14,7 +14,7 @@ typedef struct {
 static int closes_cycle(const graph *g, const size_t *listed, size_t count, size_t edge,
                         size_t via[MAX_NODES])
 {
-    char reached[MAX_NODES] = {0};
+    int reached[MAX_NODES] = {0};
     reached[g->to[edge]] = 1;
     for (int has_grown = 1; has_grown;) {
         has_grown = 0;
