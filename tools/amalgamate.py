@@ -30,7 +30,11 @@ OPENING = """\
  *
  *     cc -O2 -c {name}               needs libc alone; a number past 63 bits gives "unknown"
  *     cc -O2 -DSONDE_GMP -c {name}   has numbers of any size; link with -lgmp
+ *
+ * The next line changes no number. It stops GCC's search for misleading indentation, which -Wall
+ * starts and which is very slow in so long a file.
  */
+#line 10
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 #endif
