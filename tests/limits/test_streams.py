@@ -123,4 +123,6 @@ class Rows(unittest.TestCase):
 
 
 if __name__ == "__main__":
+    # A shell's background job ignores Ctrl-C, and would pass that on to sonde.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     unittest.main()
